@@ -1,0 +1,34 @@
+// Turns exceptions into statuses at the C boundary of libaqlprof.
+#pragma once
+
+#include <new>
+#include <stdexcept>
+#include <string>
+
+#include "aqlprof/status.h"
+
+namespace aqlprof::capi {
+
+aqlprof_status_t fail(aqlprof_status_t status, const char* message) noexcept;
+
+template <class Work>
+aqlprof_status_t guard(Work&& work) noexcept {
+  try {
+    work();
+    return AQLPROF_OK;
+  } catch (const std::bad_alloc&) {
+    return fail(AQLPROF_ERROR_OUT_OF_MEMORY, "out of memory");
+  } catch (const std::invalid_argument& error) {
+    return fail(AQLPROF_ERROR_INVALID_ARGUMENT, error.what());
+  } catch (const std::exception& error) {
+    return fail(AQLPROF_ERROR, error.what());
+  }
+}
+
+template <class Pointer>
+Pointer required(Pointer pointer, const char* name) {
+  if (pointer == nullptr) throw std::invalid_argument(std::string(name) + " is null");
+  return pointer;
+}
+
+}  // namespace aqlprof::capi

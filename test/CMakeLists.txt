@@ -1,0 +1,12 @@
+if(AQLPROF_BUILD_TESTS)
+  find_package(GTest REQUIRED)
+endif()
+if(AQLPROF_BUILD_BENCHMARKS)
+  find_package(benchmark REQUIRED)
+endif()
+
+file(GLOB folders CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(folder ${folders})
+  cmake_path(GET folder PARENT_PATH folder)
+  add_subdirectory(${folder})
+endforeach()
