@@ -1,0 +1,35 @@
+// Runs a program in the foreground, so that to its caller we behave as the program itself would.
+#pragma once
+
+#include <map>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+namespace aqlprof::sim {
+
+// Variables that a child gets in addition to ours, or in place of them.
+using Environment = std::map<std::string, std::string>;
+
+// Add to a colon-separated list. It starts from the value in `environment`, or else from our own.
+void prepend_to_list(Environment& environment, const std::string& variable, const std::string& item);
+void append_to_list(Environment& environment, const std::string& variable, const std::string& item);
+
+struct Ending {
+  int code = 0;    // 128 + the signal, if one ended the program
+  int signal = 0;  // 0 if it exited
+};
+
+// A program could not be started. `code` is what a shell would exit with: 127 or 126.
+struct StartError : std::runtime_error {
+  StartError(const std::string& program, int error);
+  int code;
+};
+
+// Searches PATH, uses no shell, and waits. Signals that are sent to us meanwhile go on to the program.
+Ending run_process(const std::vector<std::string>& command, const Environment& environment);
+
+// Dies of the signal that ended the program, if one did; else returns its code. Clean up first.
+int pass_on(Ending ending);
+
+}  // namespace aqlprof::sim
