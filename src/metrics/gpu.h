@@ -1,0 +1,63 @@
+// A GPU's counter blocks, as the library's public API describes them. No GPU needs to be present.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "metrics/counter.h"
+
+namespace aqlprof::metrics {
+
+struct Topology {
+  std::string target;  // such as gfx90a
+  uint32_t xcc_count = 0;
+  uint32_t se_count = 0;  // over all XCCs
+  uint32_t cu_count = 0;  // over all XCCs
+  uint32_t arrays_per_se = 0;
+  // Optional: the driver's properties by name (simd_count, max_waves_per_simd, ...), for formulas.
+  // Those that the built-in metrics use are otherwise worked out from the fields above.
+  std::map<std::string, double> properties;
+};
+
+// Every target that the library accepts.
+std::vector<std::string> supported_targets();
+
+// A common product's topology. Letter case and a suffix such as :xnack- are ignored. Throws for an
+// unknown target, naming the supported ones.
+Topology typical_topology(std::string_view target);
+
+struct Block {
+  std::string name;
+  uint32_t id = 0;
+  uint32_t instances = 0;
+  uint32_t slots = 0;  // counters in each instance
+};
+
+class Gpu {
+ public:
+  // Throws if the library does not support the target.
+  explicit Gpu(Topology topology);
+
+  const Topology& topology() const { return topology_; }
+  const std::vector<Block>& blocks() const { return blocks_; }
+  const Block& block(uint32_t id) const;
+  const Block* find_block(std::string_view name) const;
+
+  // The handle of the agent that was registered with the library.
+  uint64_t agent() const { return agent_; }
+  bool accepts(const Event& event) const;
+
+  // What the library reports for one pass of these events, in its order. Throws if it refuses them.
+  std::vector<Sample> samples(std::span<const Event> events) const;
+
+ private:
+  Topology topology_;
+  uint64_t agent_ = 0;
+  std::vector<Block> blocks_;
+};
+
+}  // namespace aqlprof::metrics
