@@ -1,0 +1,35 @@
+// From saved records to the files and tables that people read.
+#pragma once
+
+#include <cstdint>
+#include <cstdio>
+#include <filesystem>
+#include <vector>
+
+namespace aqlprof::report {
+
+struct Outputs {
+  std::filesystem::path prefix;  // DIR/NAME
+  bool csv = false;              // NAME_counter_collection.csv and NAME_agent_info.csv
+  bool kernel_trace = false;     // with `csv`: NAME_kernel_trace.csv
+  bool stats = false;            // with `csv`: NAME_kernel_stats.csv
+  bool json = false;             // NAME_results.json
+  bool timeline = false;         // NAME_timeline.json, for Perfetto and Chrome
+  bool summary = false;          // the statistics, on the terminal
+  std::filesystem::path page;    // an HTML file, unless empty
+};
+
+struct Totals {
+  uint64_t dispatches = 0;
+  uint64_t counted = 0;    // dispatches that have counter values
+  uint64_t unmatched = 0;  // dispatches that a pass lacks, or launched differently
+  std::vector<std::filesystem::path> files;
+};
+
+// Merges the passes and processes in these records folders and writes the outputs. Then prints the notices,
+// the table per kernel and the names of the files to `terminal`. Throws if a file is damaged or cannot be
+// written, and leaves no short file behind.
+Totals write_outputs(const std::vector<std::filesystem::path>& records, const Outputs& outputs,
+                     std::FILE* terminal);
+
+}  // namespace aqlprof::report
