@@ -1,0 +1,18 @@
+// Kernel names as people see them.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace aqlprof::tool {
+
+// For the symbol _ZN2la5scaleIfEEvPT_.kd: "void la::scale<float>(float*)", the symbol itself, and "scale".
+enum class NameForm : uint8_t { kDemangled, kMangled, kTruncated };
+
+std::string displayed_name(const std::string& symbol, NameForm form);
+
+// With control characters written as \xNN, so that a name cannot steer a terminal.
+std::string printable(std::string_view text);
+
+}  // namespace aqlprof::tool
