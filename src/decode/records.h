@@ -11,6 +11,10 @@ namespace aqlprof::decode {
 
 enum class Generation : std::uint8_t { kGfx9 = 9, kGfx10, kGfx11, kGfx12 };
 
+inline std::string name_of(Generation generation) {
+  return "gfx" + std::to_string(static_cast<int>(generation));
+}
+
 // A wave whose start and end are both in the trace.
 struct Wave {
   std::uint32_t sa;  // shader array
@@ -46,11 +50,12 @@ enum class MarkerKind : std::uint8_t {
   kRealTime,          // value: the real-time clock
   kClockFrequency,    // value: of the real-time clock, in Hz
   kCounterInterval,   // value: cycles between samples of the counters inside the trace
-  kUser,              // value: the word written; also channel
+  kUser,              // value and channel, as given to the v1 API
+  kUserData,          // value: a word that follows no known form; channel: the number of its register
 };
-inline constexpr std::array<std::string_view, 7> kMarkerKindNames = {
+inline constexpr std::array<std::string_view, 8> kMarkerKindNames = {
     "signature", "code_object_load", "code_object_unload", "real_time", "clock_frequency", "counter_interval",
-    "user"};
+    "user",      "user_data"};
 
 struct Marker {
   MarkerKind kind;
@@ -105,11 +110,11 @@ struct Summary {
   bool operator==(const Summary&) const = default;
 };
 
-// Receives the records in the order of the trace, so times never fall. Override what you need.
+// Receives each record once it is complete. Override what you need.
 class Listener {
  public:
   virtual ~Listener() = default;
-  virtual void wave(const Wave&) {}                                                     // at its end
+  virtual void wave(const Wave&) {}  // in order of end time
   virtual void occupancy(std::uint64_t /*time*/, std::uint32_t /*waves_in_flight*/) {}  // at each change
   virtual void marker(const Marker&) {}
   virtual void notice(const Notice&) {}
