@@ -1,0 +1,8 @@
+aqlprof_add_kernel(aqlprof_example_kernels spin.cl)
+
+# hsa_app.h and the kernel `spin`, which tests use too.
+add_library(aqlprof_hsa_app INTERFACE)
+target_include_directories(aqlprof_hsa_app INTERFACE .)
+target_link_libraries(aqlprof_hsa_app INTERFACE aqlprof_headers hsa-runtime64::hsa-runtime64 ${CMAKE_DL_LIBS})
+target_compile_definitions(aqlprof_hsa_app INTERFACE KERNEL_DIR="${aqlprof_example_kernels_DIR}")
+add_dependencies(aqlprof_hsa_app aqlprof_example_kernels)
