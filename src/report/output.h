@@ -16,6 +16,7 @@ struct Outputs {
   bool json = false;             // NAME_results.json
   bool timeline = false;         // NAME_timeline.json, for Perfetto and Chrome
   bool summary = false;          // the statistics, on the terminal
+  bool tool_notices = false;     // repeat on the terminal what the tool said during the run
   std::filesystem::path page;    // an HTML file, unless empty
 };
 

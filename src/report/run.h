@@ -7,11 +7,11 @@
 #include <map>
 #include <optional>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "metrics/definitions.h"
 #include "metrics/gpu.h"
+#include "tool/kernel_name.h"
 
 namespace aqlprof::report {
 
@@ -34,7 +34,7 @@ struct Agent {
   metrics::Topology topology() const;
 };
 
-enum class NameForm : uint8_t { kDemangled, kMangled, kTruncated };
+using NameForm = tool::NameForm;
 enum class AgentIndex : uint8_t { kRelative, kAbsolute, kTypeRelative };
 
 struct Run {
@@ -44,18 +44,21 @@ struct Run {
   bool simulated = false;
   std::vector<Agent> agents;
   std::vector<metrics::Definition> definitions;  // the user's own
-  // One entry for each planned pass, run or not: any text that stands for its kernel filters. Passes with
-  // the same text should hold the same dispatches, and a difference between them is reported.
-  std::vector<std::string> pass_filters;
+  size_t passes = 1;                             // as planned, whether this job runs them all or one
   NameForm name_form = NameForm::kDemangled;
   AgentIndex agent_index = AgentIndex::kRelative;
 
   // As the Agent_Id column has it: "Agent 2" or "GPU 0".
   std::string label(const Agent& agent) const;
+  // Says so if the GPU is simulated.
+  std::string product_name(const Agent& agent) const;
 };
 
 // For the prefix DIR/NAME, the folder DIR/NAME_records. It holds the run and the records of its passes.
 std::filesystem::path records_folder(const std::filesystem::path& prefix);
+
+// The records folders in or under these folders, each once. Throws for a folder that has none.
+std::vector<std::filesystem::path> find_records(const std::vector<std::filesystem::path>& folders);
 
 // Where the tool writes the records of a pass, counted from 1.
 std::filesystem::path pass_folder(const std::filesystem::path& records, size_t pass);
