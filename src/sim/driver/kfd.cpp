@@ -43,6 +43,8 @@ class Kfd {
         return get_clocks(argument);
       case _IOC_NR(AMDKFD_IOC_SET_XNACK_MODE):
         return set_xnack_mode(argument);
+      case _IOC_NR(AMDKFD_IOC_GET_TILE_CONFIG):
+        return get_tile_config(argument);
       case _IOC_NR(AMDKFD_IOC_CREATE_EVENT):
         return events_.create(argument);
       case _IOC_NR(AMDKFD_IOC_DESTROY_EVENT):
@@ -129,6 +131,16 @@ class Kfd {
   // A negative mode asks for the present one. Page faults are never retried.
   static int set_xnack_mode(kfd_ioctl_set_xnack_mode_args& args) {
     return std::exchange(args.xnack_enabled, 0) > 0 ? EPERM : 0;
+  }
+
+  // HIP starts the runtime's image support, which asks how images are laid out. The values are
+  // GB_ADDR_CONFIG of Vega 10 and of Cyan Skillfish.
+  int get_tile_config(kfd_ioctl_get_tile_config_args& args) {
+    const Gpu* gpu = gpu_with_id(args.gpu_id);
+    if (gpu == nullptr) return EINVAL;
+    args.gb_addr_config = gpu->chip().rdna() ? 0x00100044 : 0x2a114042;
+    args.num_tile_configs = args.num_macro_tile_configs = args.num_banks = args.num_ranks = 0;
+    return 0;
   }
 
   int allocate(kfd_ioctl_alloc_memory_of_gpu_args& args) {
