@@ -39,3 +39,7 @@ target_include_directories(aqlprof_headers INTERFACE
   ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include ${PROJECT_BINARY_DIR}/include)
 target_include_directories(aqlprof_headers SYSTEM INTERFACE
   $<TARGET_PROPERTY:hsa-runtime64::hsa-runtime64,INTERFACE_INCLUDE_DIRECTORIES>)
+
+# Not read from git, or every commit would rebuild everything. Packaging sets it.
+set(AQLPROF_GIT_REVISION "" CACHE STRING "The revision that version.h names")
+configure_file(${PROJECT_SOURCE_DIR}/include/aqlprofile-sdk/version.h.in include/aqlprofile-sdk/version.h)
