@@ -1,0 +1,1 @@
+aqlprof_add_part(hw block.cpp chip.cpp family.cpp register_tables.cpp registers.cpp target.cpp topology.cpp)

@@ -1,0 +1,75 @@
+// Registers and their fields, by the names that Linux's amdgpu headers give them.
+#pragma once
+
+#include <bit>
+#include <cstdint>
+#include <initializer_list>
+#include <span>
+#include <string_view>
+#include <vector>
+
+namespace aqlprof::hw {
+
+struct Field {
+  std::string_view name;
+  uint32_t mask;
+
+  constexpr uint32_t max() const { return get(mask); }
+  constexpr uint32_t get(uint32_t word) const { return (word & mask) >> std::countr_zero(mask); }
+  // Throws if the value is too wide.
+  uint32_t put(uint64_t value) const;
+};
+
+struct FieldValue {
+  std::string_view name;
+  uint64_t value = 1;
+};
+
+// A register as a header declares it: at an offset from the base of one of its IP block's segments.
+struct RegisterSpec {
+  std::string_view name;
+  uint32_t segment;
+  uint32_t offset;
+  std::span<const Field> fields;  // from bit 0 upwards
+};
+
+struct Header {
+  std::string_view name;  // such as gc_9_4_3
+  std::span<const RegisterSpec> registers;
+};
+
+std::span<const Header> headers();
+// Throws if there is no such header.
+const Header& header(std::string_view name);
+
+// A register of one chip. Naming a field that it lacks throws.
+struct Register {
+  std::string_view name;
+  uint32_t address;  // in dwords
+  std::span<const Field> fields;
+
+  const Field* find(std::string_view field) const;
+  const Field& field(std::string_view field) const;
+  uint32_t encode(std::initializer_list<FieldValue> values) const;
+  // For settings that only some generations have: leaves out the fields that this one lacks.
+  uint32_t encode_known(std::initializer_list<FieldValue> values) const;
+};
+
+// The registers of one chip.
+class RegisterMap {
+ public:
+  // Leaves out the registers of segments that have no base. Invalidates earlier results.
+  void add(const Header& header, std::span<const uint32_t> segment_bases);
+
+  const Register* find(std::string_view name) const;
+  const Register* at(uint32_t address) const;
+  // Throws if the chip has no such register.
+  const Register& operator[](std::string_view name) const;
+  std::span<const Register> all() const { return by_name_; }
+
+ private:
+  std::vector<Register> by_name_;
+  std::vector<Register> by_address_;
+};
+
+}  // namespace aqlprof::hw
