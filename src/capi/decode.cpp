@@ -88,18 +88,17 @@ struct aqlprof_decoder_t : aqlprof::decode::Listener {
   aqlprof_trace_summary_t summary{};
 };
 
-namespace aqlprof::capi {
+static_assert(AQLPROF_MARKER_USER_DATA == static_cast<int>(aqlprof::decode::MarkerKind::kUserData));
+static_assert(AQLPROF_NOTICE_CORRUPT == static_cast<int>(aqlprof::decode::NoticeKind::kCorrupt));
 
-static_assert(AQLPROF_MARKER_USER_DATA == static_cast<int>(decode::MarkerKind::kUserData));
-static_assert(AQLPROF_NOTICE_CORRUPT == static_cast<int>(decode::NoticeKind::kCorrupt));
-
-extern "C" {
+using aqlprof::capi::guard;
+using aqlprof::capi::required;
 
 aqlprof_status_t aqlprof_decoder_create(const char* gpu, aqlprof_decoder_t** decoder) {
   return guard([&] {
     *required(decoder, "decoder") = nullptr;
-    *decoder =
-        new aqlprof_decoder_t(gpu == nullptr ? std::nullopt : std::optional(decode::generation_of(gpu)));
+    *decoder = new aqlprof_decoder_t(gpu == nullptr ? std::nullopt
+                                                    : std::optional(aqlprof::decode::generation_of(gpu)));
   });
 }
 
@@ -138,7 +137,3 @@ aqlprof_status_t aqlprof_decoder_finish(aqlprof_decoder_t* decoder, const aqlpro
     if (summary != nullptr) *summary = &decoder->summary;
   });
 }
-
-}  // extern "C"
-
-}  // namespace aqlprof::capi

@@ -171,6 +171,7 @@ inline void Scanner::act(const Token& token, const Window& window, std::uint64_t
       if (layout_.status_is_loss(word)) lose_data(position);
       break;
     case Action::kGfx9Clock:
+      if (kGfx9ClockReserved.of(word) != 0) first_block_ = position_;  // the prefix of a further trace
       set_gfx9_clock(word);
       break;
     default:
@@ -199,7 +200,7 @@ void Scanner::find_gfx9_clock(const Window& window) {
 
 // Only ever moves forward, so a timestamp that was found by looking ahead does nothing when it is reached.
 void Scanner::set_gfx9_clock(std::uint64_t word) {
-  if (kGfx9ClockReserved.of(word) != 0) return clock_origin_.reset();  // the prefix of a further trace
+  if (kGfx9ClockReserved.of(word) != 0) return clock_origin_.reset();
   const std::uint64_t clock = kGfx9ClockValue.of(word);
   if (!clock_origin_) clock_origin_ = clock - time_;
   const std::uint64_t step = (clock - *clock_origin_ - time_) & kGfx9ClockValue.mask();

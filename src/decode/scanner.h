@@ -56,7 +56,7 @@ class Scanner {
 
   const Generation generation_;
   const Layout& layout_;
-  const std::uint64_t first_block_;  // the position at which the GPU began to write
+  std::uint64_t first_block_;  // the position at which the GPU began to write
   Listener& listener_;
   Summary& summary_;
   WaveTracker waves_;
