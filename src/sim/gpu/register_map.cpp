@@ -7,10 +7,10 @@
 namespace aqlprof::sim::gpu {
 namespace {
 
-// From Linux's vega20_ip_offset.h and sienna_cichlid_ip_offset.h.
+// From Linux's aldebaran_ip_offset.h and sienna_cichlid_ip_offset.h.
 constexpr std::array<uint32_t, 4> kGfx9GcBases = {0x2000, 0xA000};
 constexpr std::array<uint32_t, 4> kRdnaGcBases = {0x1260, 0xA000, 0x1C000, 0x2402C00};
-constexpr std::array<uint32_t, 2> kGfx9AthubBases = {0xC20};
+constexpr std::array<uint32_t, 2> kGfx9AthubBases = {0xC20, 0x2408C00};
 constexpr std::array<uint32_t, 2> kRdnaAthubBases = {0xC00, 0x2408C00};
 
 }  // namespace

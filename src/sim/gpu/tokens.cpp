@@ -33,7 +33,7 @@ enum Type : uint64_t {
   kWaveEnd = 0b10101,
   kHeader = 0b0010001,
 };
-constexpr std::array<uint64_t, 5> kOperations = {0x01, 0x00, 0, 0x21, 0x24};  // by Instruction
+constexpr std::array<uint64_t, 5> kOperations = {0x01, 0x00, 0, 0x2F, 0x31};  // by Instruction
 
 }  // namespace rdna
 
