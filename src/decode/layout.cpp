@@ -30,6 +30,22 @@ struct OpcodeRow {
 // For opcodes that report a replay, a grant, or the work of the neighbouring SIMD.
 constexpr std::optional<InstructionClass> kNotIssued;
 
+// Most tokens of these kinds say nothing that we use, and the scanner need not stop for them.
+constexpr std::uint32_t bits_that_matter(Action action) {
+  switch (action) {
+    case kGfx9Status:
+      return 0xE000;  // any kind but a step of time
+    case kStatus:
+      return 0x10000;  // the loss
+    case kRegister:
+      return 0x80000000;  // an address as high as the user-data registers'
+    case kIssue:
+      return kIssueOddStates << kIssueStates.low;
+    default:
+      return 0;
+  }
+}
+
 // Later rows replace earlier ones. A step counts units of 2^step_scale cycles.
 constexpr void set_tokens(Layout& layout, int step_scale, std::initializer_list<TokenRow> rows) {
   for (const TokenRow& row : rows) {
@@ -40,6 +56,8 @@ constexpr void set_tokens(Layout& layout, int step_scale, std::initializer_list<
                 .step_mask = static_cast<std::uint16_t>(row.step.mask() << step_scale),
                 .opcode_shift = row.opcode.low,
                 .opcode_mask = static_cast<std::uint8_t>(row.opcode.mask())};
+    token.acts_on_bits = bits_that_matter(row.action);
+    token.always_acts = row.action != kNone && token.acts_on_bits == 0;
     if (row.opcode.width != 0) token.class_base = 0;
     if (row.instruction) token.class_base = kOpcodes + static_cast<int>(*row.instruction);
 

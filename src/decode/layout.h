@@ -54,7 +54,10 @@ struct Token {
   std::uint8_t opcode_shift = 0;
   std::uint8_t opcode_mask = 0;
   std::uint16_t class_base = kOpcodes + kNoInstruction;
+  bool always_acts = true;
+  std::uint32_t acts_on_bits = 0;
 
+  constexpr bool acts(std::uint64_t word) const { return ((word & acts_on_bits) | always_acts) != 0; }
   constexpr std::uint64_t cycles(std::uint64_t word) const {
     return ((word >> step_shift) & step_mask) + step_base;
   }
@@ -102,6 +105,7 @@ const Layout& layout_of(Generation generation);
 inline constexpr Field kHasTail = bit(32);
 inline constexpr Field kImmediateSlots = bits(8, 23);
 inline constexpr Field kIssueStates = bits(8, 27);
+inline constexpr std::uint32_t kIssueOddStates = 0x55555;  // the lower bit of each
 inline constexpr Field kRegisterAddress = bits(16, 31);
 inline constexpr Field kRegisterValue = bits(32, 63);
 inline constexpr Field kGfx9ClockReserved = bits(5, 15);

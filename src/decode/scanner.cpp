@@ -69,7 +69,7 @@ void Scanner::read_tokens(const Window& window, std::uint64_t stop) {
   while (position < stop) {
     const std::uint64_t head = local.head(position);
     const Token& token = layout.tokens[head & 0xFF];
-    if (token.action == Action::kNone && position + token.nibbles <= local.end) [[likely]] {
+    if (!token.acts(head) && position + token.nibbles <= local.end) [[likely]] {
       ++instructions_[layout.classes[token.class_index(head)]];
       time += token.cycles(head);
       position += token.nibbles;
@@ -155,7 +155,7 @@ inline void Scanner::act(const Token& token, const Window& window, std::uint64_t
     case Action::kIssue: {
       // State 3 is an immediate instruction. Every other instruction also has a token of its own.
       const std::uint64_t states = kIssueStates.of(word);
-      instructions_[kImmediateClass] += std::popcount(states & states >> 1 & 0x55555);
+      instructions_[kImmediateClass] += std::popcount(states & states >> 1 & kIssueOddStates);
       break;
     }
     case Action::kRegister:
