@@ -81,13 +81,14 @@ Chip::Chip(const Target& target, const Topology& topology, const DriverFacts& fa
       name(target.name),
       registers(register_map(target, facts)),
       topology(checked(topology, target, registers)),
-      clock_khz(facts.clock_khz),
+      facts(facts),
       broadcast{registers["GRBM_GFX_INDEX"].address, grbm_index(registers["GRBM_GFX_INDEX"], {})},
       perfmon(perfmon_controls(*this)) {
   uint32_t units = 0;
   for (const BlockSpec& common : family.blocks) {
     const BlockSpec spec = for_variant(common, target.variant);
     if (spec.instances == 0 || !is_addressable(spec, registers)) continue;
+    if (spec.scope == Scope::kWgp && facts.ambiguous_wgps) continue;
     Block& added = blocks_[spec.id].emplace(spec, this->topology, registers);
     added.first_unit = units;
     units += added.instances;
@@ -104,6 +105,11 @@ const Block& Chip::block(std::string_view block_name) const {
 void Chip::refuse_block(uint32_t id) const {
   const auto spec = std::ranges::find(family.blocks, id, &BlockSpec::id);
   const bool in_family = spec != family.blocks.end();
+  if (in_family && spec->scope == Scope::kWgp) {
+    throw std::runtime_error(text(name, ": block ", spec->name,
+                                  " cannot be read safely, since GPUs like this one ",
+                                  "have different WGPs fused off; register the agent with its PCI address"));
+  }
   if (in_family && for_variant(*spec, target.variant).instances != 0) {
     throw std::runtime_error(text(name, ": block ", spec->name,
                                   " needs a register base from the driver's IP ",

@@ -15,6 +15,10 @@ namespace aqlprof::hw {
 struct DriverFacts {
   std::vector<uint32_t> gc_bases, athub_bases;
   uint32_t clock_khz = 0;  // of the GPU's real-time counter
+  // The GPU is one of several that have different WGPs fused off, and which one is not known.
+  bool ambiguous_wgps = false;
+
+  bool operator==(const DriverFacts&) const = default;
 };
 
 // The writes that start and stop counting. Those that a chip does not need have address 0.
@@ -49,7 +53,7 @@ class Chip {
   const std::string_view name;
   const RegisterMap registers;
   const Topology topology;
-  const uint32_t clock_khz;
+  const DriverFacts facts;
   const RegisterWrite broadcast;  // GRBM_GFX_INDEX, and the value that reaches everything
   const PerfmonControls perfmon;
 

@@ -1,1 +1,1 @@
-aqlprof_add_part(pm4 disassemble.cpp USES aqlprof_hw)
+aqlprof_add_part(pm4 disassemble.cpp writer.cpp USES aqlprof_hw)

@@ -1,0 +1,123 @@
+// Writes streams of PM4 packets for one chip.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <span>
+
+#include "hw/chip.h"
+#include "pm4/format.h"
+
+namespace aqlprof::pm4 {
+
+// Where one stream lies among a writer's words.
+struct Stream {
+  uint32_t first = 0, dwords = 0;
+};
+
+class Writer {
+ public:
+  // `expected_dwords` only saves growing.
+  explicit Writer(const hw::Chip& chip, size_t expected_dwords = 0);
+  Writer(const Writer&) = delete;
+  Writer& operator=(const Writer&) = delete;
+
+  // Steers the accesses that follow. The kernel writes GRBM_GFX_INDEX too, so its value is trusted only
+  // within one stream or PRED_EXEC range.
+  void select(uint32_t index) {
+    if (size() > split_after_) split_range();
+    if (index == index_) return;
+    index_ = index;
+    set(kSetUconfigReg, index_offset_, index);
+  }
+  void broadcast() { select(chip.broadcast.value); }
+
+  // Takes the packet that suits the address.
+  void write(uint32_t address, uint32_t value) {
+    if (kUserSpace.holds(address)) return set(kSetUconfigReg, address - kUserSpace.first, value);
+    if (kShaderSpace.holds(address)) return set(kSetShReg, address - kShaderSpace.first, value);
+    write_by_copy(address, value);
+  }
+  // Skips a write that the chip does not have.
+  void write(hw::RegisterWrite write) {
+    if (write.address != 0) this->write(write.address, write.value);
+  }
+  void write_by_copy(uint64_t address, uint32_t value) {
+    copy(write_control_ | register_location(address) << copy_data::kDestinationShift, value, address);
+  }
+
+  // A register's way to memory, to be used for many reads.
+  struct Source {
+    uint32_t control;
+    uint64_t address;
+  };
+  Source source(uint64_t address) const { return {read_control_ | register_location(address), address}; }
+  void read(Source from, uint64_t to) { copy(from.control, from.address, to); }
+  void read_confirmed(uint32_t address, uint64_t to) {
+    copy(source(address).control | copy_data::kConfirm, address, to);
+  }
+
+  void store_clock(uint64_t to);
+  void write_from_memory(uint32_t address, uint64_t from);
+  void write_from_clock(uint32_t address);
+
+  void event(EventWord word) { put(header(kEventWrite, 2), word); }
+  void wait_idle() { event(kCsPartialFlush); }
+  void wait_until_clear(uint32_t address, uint32_t mask);
+  // Makes what the GPU wrote there visible to the host.
+  void flush(uint64_t address, uint64_t bytes);
+
+  // Runs `body`'s packets on one XCC only.
+  void on_xcc(uint32_t xcc, auto&& body) {
+    if (chip.topology.xccs == 1) return body();
+    open_range(xcc);
+    body();
+    close_range();
+  }
+
+  // Ends a stream. The next one starts on a multiple of 256 bytes.
+  Stream end_stream();
+
+  std::span<const uint32_t> words() const { return {first_, size()}; }
+  std::span<const uint32_t> words(Stream stream) const {
+    return words().subspan(stream.first, stream.dwords);
+  }
+
+  const hw::Chip& chip;
+
+ private:
+  static constexpr uint64_t kUnknownIndex = UINT64_MAX;
+
+  size_t size() const { return next_ - first_; }
+  uint32_t register_location(uint64_t address) const {
+    return kPrivilegedSpace.holds(address) ? privileged_location_ : copy_data::kRegister;
+  }
+  void put(auto... words) {
+    if (static_cast<size_t>(end_ - next_) < sizeof...(words)) grow(2 * size());
+    uint32_t* at = next_;
+    ((*at++ = words), ...);
+    next_ = at;
+  }
+  void set(Opcode opcode, uint32_t offset, uint32_t value) { put(header(opcode, 3), offset, value); }
+  void copy(uint32_t control, uint64_t from, uint64_t to) {
+    put(header(kCopyData, 6), control, low(from), high(from), low(to), high(to));
+  }
+
+  void grow(size_t capacity);
+  void open_range(uint32_t xcc);
+  void close_range();
+  void split_range();
+
+  const uint32_t index_offset_, read_control_, write_control_, privileged_location_;
+  uint64_t index_ = kUnknownIndex;
+  size_t stream_start_ = 0;
+  size_t range_start_ = 0, split_after_ = SIZE_MAX;
+
+  uint32_t *first_, *next_, *end_;
+  std::unique_ptr<uint32_t[]> large_;
+  std::array<uint32_t, 2048> small_;
+};
+
+}  // namespace aqlprof::pm4

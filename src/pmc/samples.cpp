@@ -1,0 +1,41 @@
+#include "pmc/samples.h"
+
+#include <algorithm>
+#include <stdexcept>
+
+#include "hw/text.h"
+
+namespace aqlprof::pmc {
+
+Origin origin_of(const hw::Block& block, uint32_t event_instance, uint64_t sample_id) {
+  const uint64_t series = sample_id / block.places.size();
+  // An instance beyond the reported ones has the id of one on the next XCC, so only the event can name it.
+  const bool beyond = event_instance >= block.reported_instances;
+  const uint64_t instance = beyond ? event_instance : series % block.reported_instances;
+  const uint64_t xcc = (series - std::min(series, instance)) / block.reported_instances;
+  return {static_cast<uint32_t>(std::min<uint64_t>(xcc, UINT32_MAX)), static_cast<uint32_t>(instance),
+          static_cast<uint32_t>(sample_id % block.places.size())};
+}
+
+Coordinates::Coordinates(const hw::Chip& chip, const hw::Block& block, const Origin& origin) {
+  using hw::Scope;
+  const uint32_t xccs = block.scope == Scope::kHub ? 1 : chip.topology.xccs;
+  if (origin.xcc >= xccs) {
+    throw std::invalid_argument(
+        text(chip.name, ": the sample id is beyond the last one of block ", block.name));
+  }
+  const auto add = [&](bool present, Dimension dimension, uint32_t at, uint32_t extent) {
+    if (present) coordinates_[count_++] = {dimension, at, extent};
+  };
+  const bool per_wgp = block.scope == Scope::kWgp;
+  const bool per_array = per_wgp || block.scope == Scope::kArray;
+  add(xccs > 1, kXcd, origin.xcc, xccs);
+  add(!per_wgp || block.instances > 1, kInstance, origin.instance,
+      std::max(block.reported_instances, origin.instance + 1));
+  add(per_array || block.scope == Scope::kEngine, kSe, origin.place / block.wgps / block.arrays,
+      block.engines);
+  add(per_array, kSa, origin.place / block.wgps % block.arrays, block.arrays);
+  add(per_wgp, kWgp, origin.place % block.wgps, block.wgps);
+}
+
+}  // namespace aqlprof::pmc

@@ -1,0 +1,103 @@
+#include <algorithm>
+
+#include "pmc/packets.h"
+
+namespace aqlprof::pmc {
+namespace {
+
+uint32_t select_value(const Counter& counter) { return counter.block->select_bits | counter.selected_id; }
+
+void program(pm4::Writer& out, const Counter& counter) {
+  const hw::Block& block = *counter.block;
+  const uint32_t select = counter.registers().select;
+  out.select(block.select_index + (block.selects_by_instance ? counter.event.instance : 0));
+  if (counter.in_hub()) {
+    out.on_xcc(0, [&] { out.write_by_copy(hub_address(out.chip, counter, select), select_value(counter)); });
+  } else if (block.wiring == hw::Wiring::kMultiplexed) {
+    out.write_by_copy(block.result_control, block.clear_all);
+    out.write(select, select_value(counter));
+    out.write_by_copy(block.result_control, counter.slot);
+    out.write_by_copy(block.result_control, block.enable_any);
+  } else {
+    if (block.has(hw::kClearedByHand)) {
+      for (const hw::CounterRegisters& other : block.counter_registers) {
+        out.write(other.low, 0);
+        out.write(other.high, 0);
+      }
+    }
+    out.write(select, select_value(counter));
+    for (const hw::RegisterWrite& write : block.after_select) out.write(write);
+  }
+}
+
+// A WGP's instances all take a broadcast select, so a later one may have replaced this counter's.
+void reselect_if_replaced(pm4::Writer& out, const Counter& counter, std::span<const Counter> later) {
+  const bool replaced = std::ranges::any_of(later, [&](const Counter& other) {
+    return other.block == counter.block && other.slot == counter.slot &&
+           other.selected_id != counter.selected_id;
+  });
+  if (!replaced) return;
+  for (const hw::Place& place : counter.block->places) {
+    if (place.value_mask == 0) continue;
+    out.select(place.index + counter.event.instance);
+    out.write(counter.registers().select, select_value(counter));
+  }
+}
+
+// One control register serves all the counters of a hub block's instance.
+void control_hubs(pm4::Writer& out, const Plan& plan, auto&& write) {
+  if (!plan.uses_hubs()) return;
+  out.on_xcc(0, [&] {
+    for (const Counter& counter : plan.counters()) {
+      if (!counter.in_hub() || counter.slot != 0) continue;
+      write(*counter.block, hub_address(out.chip, counter, counter.block->result_control));
+    }
+  });
+}
+
+}  // namespace
+
+void write_start(pm4::Writer& out, const Plan& plan, Overlap overlap) {
+  const hw::PerfmonControls& perfmon = plan.chip().perfmon;
+  if (overlap == Overlap::kExclusive) out.wait_idle();
+  out.broadcast();
+  out.write(perfmon.ungate_clock);
+  if (plan.uses_perfmon_control()) out.write(perfmon.reset);
+  if (plan.any_block_has(hw::kStageFiltered)) out.write(perfmon.all_stages);
+  if (plan.any_block_has(hw::kStageFiltered) || plan.any_block_has(hw::kSequencer))
+    out.write(perfmon.all_vmids);
+
+  const std::span<const Counter> counters = plan.counters();
+  for (const Counter& counter : counters) {
+    if (counter.role != Counter::kSpecial) program(out, counter);
+  }
+  control_hubs(out, plan, [&](const hw::Block& block, uint64_t control) {
+    out.write_by_copy(control, block.clear_all);
+    out.write_by_copy(control, block.enable_any);
+  });
+  for (size_t i = 0; i < counters.size(); ++i) {
+    if (counters[i].block->scope == hw::Scope::kWgp && counters[i].block->instances > 1) {
+      reselect_if_replaced(out, counters[i], counters.subspan(i + 1));
+    }
+  }
+
+  out.broadcast();
+  out.write(perfmon.enable_queue);
+  if (plan.uses_perfmon_control()) {
+    // The counters may have moved while they were being selected.
+    out.write(perfmon.reset);
+    out.write(perfmon.start);
+  }
+  if (overlap == Overlap::kExclusive) out.wait_idle();
+}
+
+void write_stop(pm4::Writer& out, const Plan& plan) {
+  const hw::PerfmonControls& perfmon = plan.chip().perfmon;
+  out.broadcast();
+  control_hubs(out, plan, [&](const hw::Block&, uint64_t control) { out.write_by_copy(control, 0); });
+  if (plan.uses_perfmon_control()) out.write(perfmon.stop);
+  out.write(perfmon.gate_clock);
+  out.wait_idle();
+}
+
+}  // namespace aqlprof::pmc
