@@ -1,0 +1,138 @@
+// aqlprofile_*: counters.
+#include <bit>
+
+#include "api/agents.h"
+#include "api/common.h"
+#include "api/debug_trace.h"
+#include "api/handles.h"
+#include "api/memory.h"
+#include "pm4/aql.h"
+#include "pmc/packets.h"
+
+namespace aqlprof::api {
+namespace {
+
+struct CounterSet : Resource {
+  static constexpr Kind kKind = Kind::kCounters;
+  CounterSet(const hw::Chip& chip, std::span<const pmc::Event> events)
+      : Resource{kKind}, plan(chip, events) {}
+
+  const pmc::Plan plan;
+  Allocation results, commands;
+};
+
+pmc::Event event_of(const aqlprofile_pmc_event_t& event) { return std::bit_cast<pmc::Event>(event); }
+
+std::shared_ptr<CounterSet> plan_counters(const aqlprofile_pmc_profile_t& request) {
+  const hw::Chip& chip = chip_of(request.agent);
+  pmc::check_event_count(request.event_count);
+  std::vector<pmc::Event> events(request.event_count);
+  std::ranges::transform(list_of(request.events, request.event_count, "the list of events"), events.begin(),
+                         event_of);
+  if (events.empty()) throw std::runtime_error(text(chip.name, ": the profile has no events"));
+  return std::make_shared<CounterSet>(chip, events);
+}
+
+}  // namespace
+
+extern "C" {
+
+hsa_status_t aqlprofile_get_pmc_info(const aqlprofile_pmc_profile_t* profile,
+                                     aqlprofile_pmc_info_type_t question, void* answer) {
+  return guard([&] {
+    if (profile == nullptr) throw std::runtime_error("the profile is null");
+    required(answer, "the place for the answer");
+    const hw::Chip& chip = chip_of(profile->agent);
+    if (number(question) == AQLPROFILE_INFO_BLOCK_ID) {
+      answer_block_query(chip, answer, &hw::Block::reported_instances);
+    } else if (number(question) == AQLPROFILE_INFO_BLOCK_COUNTERS) {
+      const pmc::Event event = event_of(*required(profile->events, "the list of events"));
+      *static_cast<uint32_t*>(answer) = chip.block(event.block).counters;
+    } else {
+      throw std::invalid_argument(text("question ", number(question), " is not supported; 4 and 5 are"));
+    }
+  });
+}
+
+hsa_status_t aqlprofile_validate_pmc_event(aqlprofile_agent_handle_t agent,
+                                           const aqlprofile_pmc_event_t* event, bool* valid) {
+  return guard([&] {
+    *required(valid, "the place for the answer") = false;
+    pmc::validate(chip_of(agent), event_of(*required(event, "the event")));
+    *valid = true;
+  });
+}
+
+hsa_status_t aqlprofile_pmc_create_packets(aqlprofile_handle_t* created,
+                                           aqlprofile_pmc_aql_packets_t* packets,
+                                           aqlprofile_pmc_profile_t request,
+                                           aqlprofile_memory_alloc_callback_t allocate,
+                                           aqlprofile_memory_dealloc_callback_t release,
+                                           aqlprofile_memory_copy_t copy, void* user) {
+  return guard([&] {
+    *required(created, "the place for the handle") = {};
+    required(packets, "the place for the packets");
+    const Allocator memory(allocate, release, copy, user);
+    std::shared_ptr<CounterSet> set = plan_counters(request);
+    const pmc::Plan& plan = set->plan;
+    set->results = memory.allocate(plan.result_bytes(), AQLPROFILE_MEMORY_HINT_DEVICE_UNCACHED);
+
+    pm4::Writer out(plan.chip(), pmc::expected_dwords(plan));
+    pmc::write_start(out, plan, pmc::Overlap::kExclusive);
+    const pm4::Stream start = finish(out, "start");
+    pmc::write_read(out, plan, address_of(set->results.get()));
+    const pm4::Stream read = finish(out, "read");
+    pmc::write_stop(out, plan);
+    const pm4::Stream stop = finish(out, "stop");
+    set->commands = memory.upload(out);
+
+    const uint64_t commands = address_of(set->commands.get());
+    pm4::fill_aql(&packets->start_packet, plan.chip(), commands, start);
+    pm4::fill_aql(&packets->read_packet, plan.chip(), commands, read);
+    pm4::fill_aql(&packets->stop_packet, plan.chip(), commands, stop);
+    *created = publish(std::move(set));
+  });
+}
+
+hsa_status_t aqlprofile_pmc_iterate_data(aqlprofile_handle_t packets, aqlprofile_pmc_data_callback_t visit,
+                                         void* user) {
+  return guard([&] {
+    required(visit, "the callback");
+    const auto set = find<CounterSet>(packets);
+    const auto* results = static_cast<const uint64_t*>(set->results.get());
+    pmc::for_each_series(set->plan, [=](const pmc::Counter& counter, uint32_t xcc, uint32_t position) {
+      if (counter.role == pmc::Counter::kSpecial) return true;
+      const auto event = std::bit_cast<aqlprofile_pmc_event_t>(counter.event);
+      uint64_t id = pmc::sample_id(*counter.block, {xcc, counter.event.instance, 0});
+      const uint64_t* value = results + position;
+      for (const hw::Place& place : counter.block->places) {
+        if (!goes_on(visit(event, id++, *value++ & place.value_mask, user))) return false;
+      }
+      return true;
+    });
+  });
+}
+
+void aqlprofile_pmc_delete_packets(aqlprofile_handle_t packets) {
+  guard([&] { retire(packets); });
+}
+
+hsa_status_t aqlprofile_iterate_event_ids(aqlprofile_eventname_callback_t visit, void* user) {
+  return guard([&] {
+    required(visit, "the callback");
+    visit_dimensions([&](int id, const char* name) { return visit(id, name, user); });
+  });
+}
+
+hsa_status_t aqlprofile_iterate_event_coord(aqlprofile_agent_handle_t agent, aqlprofile_pmc_event_t counted,
+                                            uint64_t sample_id, aqlprofile_coordinate_callback_t visit,
+                                            void* user) {
+  return guard([&] {
+    const hw::Chip& chip = chip_of(agent);
+    const hw::Block& block = pmc::validate(chip, event_of(counted));
+    visit_coordinates({chip, block, pmc::origin_of(block, counted.block_index, sample_id)}, visit, user);
+  });
+}
+
+}  // extern "C"
+}  // namespace aqlprof::api
