@@ -28,8 +28,9 @@ inline constexpr auto kFields<KernelFilter> =
     std::tuple{&KernelFilter::name_form,  &KernelFilter::include,  &KernelFilter::exclude,
                &KernelFilter::substrings, &KernelFilter::launches, &KernelFilter::dispatches};
 template <>
-inline constexpr auto kFields<Job> = std::tuple{
-    &Job::records, &Job::gpus, &Job::filter, &Job::group_interval, &Job::serialise_all, &Job::trace_prefix};
+inline constexpr auto kFields<Job> =
+    std::tuple{&Job::records,       &Job::gpus,         &Job::filter,       &Job::group_interval,
+               &Job::serialise_all, &Job::trace_prefix, &Job::stall_seconds};
 
 namespace {
 

@@ -37,8 +37,9 @@ struct Job {
   uint64_t group_interval = 1;
   bool serialise_all = false;  // dispatches that are not selected run alone too
   // DIR/NAME, absolute, in an existing folder, for NAME_<node>_shader_engine_<se>_<dispatch id>.att and
-  // NAME_<target>_code_object_id_<id>.out. Every process but the first to trace adds _<pid> to NAME.
+  // NAME_<target>_code_object_id_<id>.out. Later processes of a pass add _<pid>-<n> to NAME.
   std::filesystem::path trace_prefix;
+  double stall_seconds = 5;  // after which a kernel that holds the GPU is named
 };
 
 // Both throw std::exception, with the cause. The file is private to one build of aqlprof.

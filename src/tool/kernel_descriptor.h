@@ -1,0 +1,27 @@
+// What a kernel's descriptor says that it needs. The layout is in LLVM's AMDGPU user guide.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string_view>
+
+#include "tool/records.h"
+
+namespace aqlprof::tool {
+
+struct KernelDescriptor {
+  uint32_t lds_bytes = 0;
+  uint32_t scratch_bytes = 0;
+  std::array<uint32_t, 9> unused{};
+  uint32_t rsrc3 = 0;
+  uint32_t rsrc1 = 0;
+  uint32_t rsrc2 = 0;
+  uint16_t properties = 0;
+  std::array<uint16_t, 3> reserved{};
+};
+static_assert(sizeof(KernelDescriptor) == 64);
+
+// Fills in the resources of `kernel`. `target` is the one that the code was built for, such as gfx90a.
+void read_resources(const KernelDescriptor& descriptor, std::string_view target, Kernel& kernel);
+
+}  // namespace aqlprof::tool

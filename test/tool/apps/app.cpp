@@ -1,0 +1,239 @@
+// A plain HSA program that knows nothing of profiling: tool_test_app MODE [NUMBER...]
+//
+// Dispatch i of a queue, from 0, has 1 + i % 8 workgroups of 64 work-items.
+//
+//   launch [N=3] [QUEUES=1]  N dispatches on each queue of each GPU, `first` and `second` in turn; one last
+//   wait threads [N] [QUEUES]     the same, with a thread for each queue names                    one
+//   dispatch of each kernel of kernels.cl streams [N=20]           two queues that wait for each other N
+//   times; the first is filled before the second gpus                     GPU 0 waits for a dispatch on GPU 1
+//   that is submitted later end HOW [N=3]            waits for N dispatches through a barrier, then: 0
+//   exit(7), 1 _exit(7), 2 abort, 3 kill unwaited [N=3]           exits without waiting abandon destroys a
+//   queue that is blocked for ever, then launches on another children                 one dispatch each in a
+//   forked child, the parent and a child that runs exec restart                  one dispatch before and one
+//   after the runtime is shut down and started again reload                   loads a code object, launches
+//   `first` and unloads it; then `second`; then `first` overwrite                clears HSA_TOOLS_LIB, as
+//   some frameworks do, and launches own-timer                prints the times that the program itself reads
+//   for a dispatch
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <deque>
+#include <functional>
+#include <iostream>
+#include <map>
+
+#include "hsa_app.h"
+
+namespace {
+
+using hsa_app::Gpu;
+using hsa_app::Queue;
+using hsa_app::Runtime;
+using hsa_app::Signal;
+
+constexpr uint16_t kInOrder = hsa_app::kBarrier | hsa_app::kFences;
+
+std::vector<std::string> arguments;
+
+uint32_t number(size_t position, uint32_t otherwise) {
+  return position + 2 < arguments.size() ? std::stoul(arguments[position + 2]) : otherwise;
+}
+
+struct Kernel : hsa_app::Kernel {
+  Kernel(const Gpu& gpu, const std::string& name) : hsa_app::Kernel(gpu, TEST_KERNEL_DIR, name) {}
+  hsa_kernel_dispatch_packet_t numbered(uint32_t i) const { return dispatch(64 * (1 + i % 8), 64); }
+};
+
+hsa_barrier_and_packet_t barrier(hsa_signal_t awaited = {}) { return {.dep_signal = {awaited}}; }
+
+struct Stream {
+  explicit Stream(const Gpu& gpu) : first(gpu, "first"), second(gpu, "second"), queue(gpu) {}
+  void launch(uint32_t i) const { queue.submit((i % 2 == 0 ? first : second).numbered(i)); }
+  void finish() const { queue.run(barrier()); }
+
+  Kernel first;
+  Kernel second;
+  Queue queue;
+};
+
+std::deque<Stream> streams_on_every_gpu(uint32_t each) {
+  std::deque<Stream> streams;
+  for (size_t gpu = 0; gpu < hsa_app::agents(HSA_DEVICE_TYPE_GPU).size(); ++gpu) {
+    for (uint32_t i = 0; i < each; ++i) streams.emplace_back(Gpu(gpu));
+  }
+  return streams;
+}
+
+void launch() {
+  const Runtime runtime;
+  const std::deque<Stream> streams = streams_on_every_gpu(number(1, 1));
+  for (uint32_t i = 0, count = number(0, 3); i < count; ++i) {
+    for (const Stream& stream : streams) stream.launch(i);
+  }
+  for (const Stream& stream : streams) stream.finish();
+  rusage usage{};
+  getrusage(RUSAGE_SELF, &usage);
+  std::cout << "peak KiB: " << usage.ru_maxrss << '\n';
+}
+
+void threads() {
+  const Runtime runtime;
+  const std::deque<Stream> streams = streams_on_every_gpu(number(1, 2));
+  std::vector<std::jthread> workers;
+  workers.reserve(streams.size());
+  for (const Stream& stream : streams) {
+    workers.emplace_back([&stream] {
+      for (uint32_t i = 0, count = number(0, 3); i < count; ++i) stream.launch(i);
+      stream.finish();
+    });
+  }
+}
+
+void run_one(const std::string& name) {
+  const Gpu gpu;
+  Queue(gpu).run(Kernel(gpu, name).numbered(0));
+}
+
+void names() {
+  const Runtime runtime;
+  for (const char* name :
+       {"first", "second", "_ZN2la5scaleIfLi4EEEvPT_i", "=odd, \"name\" <b>&amp;</b></script>", "heavy"}) {
+    run_one(name);
+  }
+}
+
+// `ping` waits for `pong`, and then each for the other in turn. All that `ping` can hold is submitted first.
+void play(const Stream& ping, const Stream& pong, uint32_t rounds) {
+  const std::deque<Signal> pinged(rounds);
+  const std::deque<Signal> ponged(rounds);
+  for (uint32_t i = 0; i < rounds; ++i) {
+    ping.queue.submit(barrier(ponged[i]));
+    ping.queue.submit(ping.first.numbered(i), kInOrder, pinged[i]);
+  }
+  for (uint32_t i = 0; i < rounds; ++i) {
+    if (i > 0) pong.queue.submit(barrier(pinged[i - 1]));
+    pong.queue.submit(pong.second.numbered(i), kInOrder, ponged[i]);
+  }
+  ping.finish();
+  pong.finish();
+}
+
+void streams() {
+  const Runtime runtime;
+  const Stream ping{Gpu()};
+  play(ping, Stream(Gpu()), number(0, 20));
+}
+
+void gpus() {
+  const Runtime runtime;
+  const Stream ping{Gpu(0)};
+  play(ping, Stream(Gpu(1)), 4);
+}
+
+void end() {
+  const Runtime runtime;
+  const Stream stream{Gpu()};
+  for (uint32_t i = 0; i < number(1, 3); ++i) stream.launch(i);
+  stream.finish();
+  const uint32_t how = number(0, 0);
+  if (how == 0) std::exit(7);
+  if (how == 1) _exit(7);
+  const rlimit no_core{};
+  setrlimit(RLIMIT_CORE, &no_core);
+  raise(how == 2 ? SIGABRT : SIGKILL);
+}
+
+void unwaited() {
+  const Runtime runtime;
+  const Stream stream{Gpu()};
+  for (uint32_t i = 0; i < number(0, 3); ++i) stream.launch(i);
+  std::exit(0);
+}
+
+void abandon() {
+  const Runtime runtime;
+  {
+    const Signal never;
+    const Stream blocked{Gpu()};
+    blocked.queue.submit(barrier(never));
+    blocked.launch(0);
+  }
+  run_one("second");
+}
+
+void in_child(const std::function<void()>& work) {
+  const pid_t child = fork();
+  if (child == 0) {
+    work();
+    _exit(0);
+  }
+  int status = -1;
+  waitpid(child, &status, 0);
+  if (status != 0) throw std::runtime_error("a child failed");
+}
+
+void start_and_run_one() {
+  const Runtime runtime;
+  run_one("first");
+}
+
+void children() {
+  in_child(start_and_run_one);
+  const Runtime runtime;
+  const Stream stream{Gpu()};
+  stream.launch(0);
+  in_child([] {
+    execl(arguments[0].c_str(), arguments[0].c_str(), "launch", "1", nullptr);
+    _exit(1);
+  });
+  stream.finish();
+}
+
+void restart() {
+  start_and_run_one();
+  start_and_run_one();
+}
+
+void reload() {
+  const Runtime runtime;
+  for (const char* name : {"first", "second", "first"}) run_one(name);
+}
+
+void overwrite() {
+  setenv("HSA_TOOLS_LIB", "", 1);
+  start_and_run_one();
+}
+
+void own_timer() {
+  const Runtime runtime;
+  const Gpu gpu;
+  const Stream stream(gpu);
+  const Signal done;
+  hsa_app::check(hsa_amd_profiling_set_profiler_enabled(stream.queue.get(), 1), "time a queue");
+  stream.queue.submit(stream.first.numbered(0), kInOrder, done);
+  done.wait();
+  hsa_amd_profiling_dispatch_time_t time{};
+  uint64_t hertz = 0;
+  hsa_app::check(hsa_amd_profiling_get_dispatch_time(gpu.agent(), done, &time), "read the times");
+  hsa_system_get_info(HSA_SYSTEM_INFO_TIMESTAMP_FREQUENCY, &hertz);
+  std::cout << (time.end - time.start) * (1'000'000'000 / hertz) << '\n';
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  const std::map<std::string, void (*)()> modes = {
+      {"launch", launch},     {"threads", threads}, {"names", names},         {"streams", streams},
+      {"gpus", gpus},         {"end", end},         {"unwaited", unwaited},   {"abandon", abandon},
+      {"children", children}, {"restart", restart}, {"overwrite", overwrite}, {"own-timer", own_timer},
+      {"reload", reload}};
+  arguments.assign(argv, argv + argc);
+  try {
+    modes.at(arguments.at(1))();
+  } catch (const std::exception& error) {
+    std::cerr << "tool_test_app: " << error.what() << '\n';
+    return 1;
+  }
+}
