@@ -1,10 +1,6 @@
 include(Embed)
 
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/gpu/CMakeLists.txt)
-  add_subdirectory(gpu)
-else()
-  aqlprof_add_part(sim_gpu no_model.cpp)
-endif()
+add_subdirectory(gpu)
 
 aqlprof_add_part(sim_chip chip.cpp USES fmt::fmt nlohmann_json::nlohmann_json)
 aqlprof_embed(aqlprof_sim_chip chips.json)
