@@ -7,6 +7,7 @@
 #include <span>
 #include <utility>
 
+#include "sim/driver/runtime.h"
 #include "sim/driver/scheduler.h"
 
 namespace aqlprof::sim::driver {
@@ -67,6 +68,11 @@ class Kfd {
       default:
         return request_while_paused(number, argument);
     }
+  }
+
+  void forbid_execution(uint64_t address) {
+    const auto paused = scheduler_.pause();
+    memory_.forbid_execution(address);
   }
 
  private:
@@ -242,6 +248,8 @@ Kfd& kfd() {
 }
 
 }  // namespace
+
+void forbid_execution(const void* address) { kfd().forbid_execution(reinterpret_cast<uint64_t>(address)); }
 
 int kfd_request(unsigned long request, void* argument) {
   if (_IOC_TYPE(request) != AMDKFD_IOCTL_BASE) return ENOTTY;

@@ -109,10 +109,20 @@ FILE* fopen64(const char* path, const char* mode) { return NEXT(fopen64)(Redirec
 DIR* opendir(const char* path) { return NEXT(opendir)(Redirected(path)); }
 
 int access(const char* path, int mode) noexcept { return NEXT(access)(Redirected(path), mode); }
-int stat(const char* path, struct stat* out) noexcept { return NEXT(stat)(Redirected(path), out); }
-int stat64(const char* path, struct stat64* out) noexcept { return NEXT(stat64)(Redirected(path), out); }
-int lstat(const char* path, struct stat* out) noexcept { return NEXT(lstat)(Redirected(path), out); }
-int lstat64(const char* path, struct stat64* out) noexcept { return NEXT(lstat64)(Redirected(path), out); }
+int stat(const char* path, struct stat* out) noexcept { return fstatat(AT_FDCWD, Redirected(path), out, 0); }
+int stat64(const char* path, struct stat64* out) noexcept {
+  return fstatat64(AT_FDCWD, Redirected(path), out, 0);
+}
+int lstat(const char* path, struct stat* out) noexcept {
+  return fstatat(AT_FDCWD, Redirected(path), out, AT_SYMLINK_NOFOLLOW);
+}
+int lstat64(const char* path, struct stat64* out) noexcept {
+  return fstatat64(AT_FDCWD, Redirected(path), out, AT_SYMLINK_NOFOLLOW);
+}
+
+// Libraries that were built for a glibc before 2.33, such as conda's, call these two instead.
+int __xstat(int /*version*/, const char* path, struct stat* out) { return stat(path, out); }
+int __xstat64(int /*version*/, const char* path, struct stat64* out) { return stat64(path, out); }
 
 int statx(int at, const char* path, int flags, unsigned mask, struct statx* out) noexcept {
   return NEXT(statx)(at, Redirected(path), flags, mask, out);

@@ -53,13 +53,23 @@ Allocation* Memory::by_handle(uint64_t handle) {
   return found != allocations_.end() ? &found->second : nullptr;
 }
 
+void Memory::forbid_execution(uint64_t address) {
+  if (const Allocation* allocation = holding(address, 1)) {
+    allocations_[allocation->address].flags &= ~KFD_IOC_ALLOC_MEM_FLAGS_EXECUTABLE;
+  }
+}
+
 const Allocation* Memory::find(uint32_t gpu, uint64_t address, uint64_t size) const {
+  const Allocation* allocation = holding(address, size);
+  return allocation != nullptr && allocation->mapped[gpu] ? allocation : nullptr;
+}
+
+const Allocation* Memory::holding(uint64_t address, uint64_t size) const {
   const auto after = allocations_.upper_bound(address);
   if (after == allocations_.begin()) return nullptr;
   const Allocation& allocation = std::prev(after)->second;
   const uint64_t offset = address - allocation.address;
-  const bool inside = offset < allocation.size && size <= allocation.size - offset;
-  return inside && allocation.mapped[gpu] ? &allocation : nullptr;
+  return offset < allocation.size && size <= allocation.size - offset ? &allocation : nullptr;
 }
 
 uint64_t Memory::free_vram(uint32_t gpu) const {

@@ -27,6 +27,7 @@ class Memory {
   int allocate(uint32_t gpu, kfd_ioctl_alloc_memory_of_gpu_args& args);
   int release(uint64_t handle);
   Allocation* by_handle(uint64_t handle);
+  void forbid_execution(uint64_t address);
 
   // Null unless all of the range lies in one allocation that is mapped for this GPU.
   const Allocation* find(uint32_t gpu, uint64_t address, uint64_t size) const;
@@ -34,6 +35,8 @@ class Memory {
   uint64_t free_vram(uint32_t gpu) const;
 
  private:
+  const Allocation* holding(uint64_t address, uint64_t size) const;
+
   std::map<uint64_t, Allocation> allocations_;
   uint64_t used_vram_[kMostGpus] = {};
 };

@@ -1,8 +1,5 @@
 #include "sim/driver/session.h"
 
-#include <dlfcn.h>
-#include <fmt/core.h>
-#include <hsa/hsa.h>
 #include <unistd.h>
 
 #include <cstring>
@@ -45,24 +42,6 @@ const std::vector<Chip>& machine_chips() {
   // Never destroyed: programs use the GPU from their exit handlers.
   static const auto* const chips = new std::vector<Chip>(read_chips());
   return *chips;
-}
-
-void report_unknown_targets() {
-  if (std::getenv("HSA_OVERRIDE_GFX_VERSION") != nullptr) return;
-  void* runtime = dlopen("libhsa-runtime64.so.1", RTLD_LAZY | RTLD_NOLOAD);
-  if (runtime == nullptr) return;
-  const auto find_isa = reinterpret_cast<decltype(&hsa_isa_from_name)>(dlsym(runtime, "hsa_isa_from_name"));
-  for (const Chip& chip : machine_chips()) {
-    hsa_isa_t isa;
-    if (find_isa(("amdgcn-amd-amdhsa--" + chip.target).c_str(), &isa) == HSA_STATUS_ERROR_INVALID_ISA_NAME) {
-      fmt::print(
-          stderr,
-          "aqlprof: the installed HSA runtime (ROCR) does not know {}, so the program will not see that "
-          "GPU. Put a newer libhsa-runtime64.so.1 on LD_LIBRARY_PATH.\n",
-          chip.target);
-    }
-  }
-  dlclose(runtime);
 }
 
 void fail_run(std::string_view message) {

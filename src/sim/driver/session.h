@@ -14,9 +14,6 @@ const char* machine_folder();
 
 const std::vector<Chip>& machine_chips();
 
-// Says which of the chips the HSA runtime that is starting up will leave out.
-void report_unknown_targets();
-
 // Shows the message, makes the whole run fail, and ends this process.
 [[noreturn]] void fail_run(std::string_view message);
 
