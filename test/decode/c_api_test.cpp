@@ -1,4 +1,5 @@
 #include "aqlprof/decode.h"
+#include "aqlprof/targets.h"
 #include "decode/each_generation.h"
 
 namespace aqlprof::decode {
@@ -68,6 +69,14 @@ TEST_F(CApi, NeedsNoCallbacksAndNoGpu) {
   EXPECT_EQ(aqlprof_decoder_finish(decoder, nullptr), AQLPROF_OK);
   EXPECT_EQ(feed({0}), AQLPROF_ERROR_INVALID_ARGUMENT);
   EXPECT_THAT(aqlprof_last_error(), HasSubstr("has finished"));
+}
+
+TEST_F(CApi, KnowsEveryTargetThatTheLibraryTraces) {
+  ASSERT_NE(aqlprof_target_at(0), nullptr);
+  for (std::size_t i = 0; const aqlprof_target_t* target = aqlprof_target_at(i); ++i) {
+    aqlprof_decoder_destroy(decoder);
+    EXPECT_EQ(aqlprof_decoder_create(target->name, &decoder), AQLPROF_OK) << aqlprof_last_error();
+  }
 }
 
 TEST_F(CApi, RefusesBadArguments) {

@@ -42,7 +42,8 @@ def main() -> int:
     listings = sorted(arguments.folder.resolve().rglob("expected.json"))
     if not listings:
         parser.error(f"no expected.json under {arguments.folder}")
-    problems = [problem for listing in listings for problem in disagreements(arguments.aqlprof.resolve(), listing)]
+    aqlprof = arguments.aqlprof.resolve()
+    problems = [problem for listing in listings for problem in disagreements(aqlprof, listing)]
     captures = sum(len(json.loads(listing.read_text())) for listing in listings)
     print(*problems, f"{captures} captures, {len(problems)} disagreements", sep="\n")
     return 1 if problems else 0
