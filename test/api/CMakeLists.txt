@@ -1,0 +1,15 @@
+set(library hsa-amd-aqlprofile64 aqlprof_pm4 aqlprof_fake_hsa)
+
+aqlprof_add_test(api_test
+  binary_test.cpp counters_test.cpp harness.cpp layouts.c refusals_test.cpp trace_test.cpp v1_test.cpp
+  USES ${library})
+aqlprof_add_test(api_threads_test harness.cpp threads_test.cpp USES ${library} LABELS threads)
+aqlprof_add_fuzzer(api_fuzzer api_fuzzer.cpp USES ${library})
+aqlprof_add_benchmark(library_benchmark library_benchmark.cpp USES hsa-amd-aqlprofile64)
+
+if(AQLPROF_BUILD_TESTS)
+  add_executable(lifetime_app lifetime_app.cpp)
+  target_link_libraries(lifetime_app PRIVATE aqlprof_test_support ${CMAKE_DL_LIBS})
+  target_compile_definitions(api_test PRIVATE LIFETIME_APP="$<TARGET_FILE:lifetime_app>")
+  add_dependencies(api_test lifetime_app)
+endif()

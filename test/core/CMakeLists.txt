@@ -1,0 +1,2 @@
+aqlprof_add_test(core_test disassemble_test.cpp tables_test.cpp USES aqlprof_pmc)
+aqlprof_add_fuzzer(disassemble_fuzzer disassemble_fuzzer.cpp USES aqlprof_pm4)
