@@ -102,6 +102,7 @@ void Audit::profile(const aqlprofile_pmc_aql_packets_t& packets, const std::vect
 
 Verdict Audit::through_v2(const std::vector<Request>& requests, uint32_t waves) {
   std::vector<aqlprofile_pmc_event_t> events;
+  events.reserve(requests.size());
   for (const Request& request : requests) events.push_back(request.as_event());
   const size_t allocations = rig_.allocations();
   aqlprofile_handle_t handle{};
@@ -136,6 +137,7 @@ Verdict Audit::through_v2(const std::vector<Request>& requests, uint32_t waves) 
 Verdict Audit::through_v1(const std::vector<Request>& requests, uint32_t waves) {
   const hsa_agent_t agent = hsa_agent_for(rig_.plan.silicon());
   std::vector<hsa_ven_amd_aqlprofile_event_t> events;
+  events.reserve(requests.size());
   for (const Request& request : requests) {
     events.push_back({request.as_event().block_name, request.instance, request.event});
   }

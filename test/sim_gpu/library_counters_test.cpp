@@ -16,12 +16,12 @@ uint32_t widest_event(const Audit& audit, const Offer& block) {
   return event;
 }
 
-// Asks for an event in every counter of every instance. One of them is SQ_WAVES's id.
+// Asks for an event in every counter of every instance: SQ_WAVES among them, and others for each neighbour.
 void fill_block(const Audit& audit, const Offer& block, std::vector<Request>& requests) {
   const uint32_t widest = widest_event(audit, block);
   for (uint32_t instance = 0; instance < block.instances; ++instance) {
     for (uint32_t counter = 0; counter < block.counters; ++counter) {
-      requests.push_back({block, instance, counter == 0 ? widest : 3 + counter});
+      requests.push_back({block, instance, counter == 0 ? widest : 3 + counter + 8 * (instance % 4)});
     }
   }
 }

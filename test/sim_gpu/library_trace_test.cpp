@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <map>
+#include <numeric>
 
 #include "sim_gpu/decoded.h"
 #include "sim_gpu/property.h"
@@ -142,8 +143,8 @@ TEST_P(Ring, DeliversATraceTenTimesTheSizeOfABuffer) {
   uint64_t prefix = 0;
   Packet query{};
   std::array<Packet, 8> swaps{};
-  std::vector<Packet*> pointers;
-  for (Packet& swap : swaps) pointers.push_back(&swap);
+  std::array<Packet*, swaps.size()> pointers{};
+  std::iota(pointers.begin(), pointers.end(), swaps.data());
   uint64_t swap_count = swaps.size();
   require(aqlprofile_att_get_buffer_packets(&prefix, &query, pointers.data(), &swap_count, tracing.handle,
                                             engine, 0));

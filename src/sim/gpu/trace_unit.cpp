@@ -22,6 +22,7 @@ constexpr std::array kProgram = {Instruction::kScalarLoad, Instruction::kScalarA
 
 void TraceUnit::set_tracing(bool on) {
   if (on == status_.tracing) return;
+  host_is_copying_ = false;
   if (!on) {
     tokens_.pad_line();
     advance();
@@ -32,7 +33,6 @@ void TraceUnit::set_tracing(bool on) {
   // On gfx9 and gfx12 it is for the commands to rewind the pointer.
   const bool rewinds = plan_.generation() == Generation::kGfx10 || plan_.generation() == Generation::kGfx11;
   status_ = {.tracing = true, .offset = rewinds ? 0 : status_.offset};
-  host_is_copying_ = false;
   use_buffer(0);
   tokens_.clear();
   tokens_.header(settings_.detailed, std::countr_zero(settings_.detailed_simds) % kSimds,
