@@ -5,6 +5,7 @@
 #include <stdexcept>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "metrics/definitions.h"
@@ -13,11 +14,16 @@
 
 namespace aqlprof::metrics {
 
+inline constexpr size_t kMaxRequests = 4096;
+
 // A request for a name, block or instance that this GPU lacks, though another GPU may have it.
 class UnknownName : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
 };
+
+// Cuts arguments at the commas and white space that are outside brackets.
+std::vector<std::string> split_requests(const std::vector<std::string>& arguments);
 
 // Constant once made, so threads may share it.
 class Catalogue {
@@ -46,9 +52,20 @@ class Catalogue {
   std::string name_of(const Counter& counter) const;
   std::string name_of(const Event& event) const;  // without the instance
 
+  // The definition of exactly this name, or else the only one that differs in letter case. May be null.
+  const Definition* find(std::string_view name) const;
+
+  // Says that this GPU lacks the name, which GPUs have it, and which names are near.
+  std::string explain_unknown(std::string_view name) const;
+
  private:
+  void add(const Definition& definition);
+
   Gpu gpu_;
   std::map<std::string, Definition, std::less<>> definitions_;
+  std::multimap<std::string, std::string> spellings_;                    // by the name in capitals
+  std::map<std::pair<std::string, uint32_t>, std::string> event_names_;  // by block and event
+  std::map<std::string, Definition> for_other_targets_;  // the user's, by the name in capitals
 };
 
 }  // namespace aqlprof::metrics

@@ -37,6 +37,9 @@ struct Counter {
 // In the order of the library's dimension ids.
 enum Dimension : uint8_t { kXcc, kAid, kShaderEngine, kShaderArray, kWgp, kInstance, kDimensionCount };
 
+// Formulas may name this dimension, but no place has it.
+inline constexpr Dimension kAgent = kDimensionCount;
+
 inline constexpr std::array<std::string_view, kDimensionCount> kDimensionNames = {
     "XCC", "AID", "SHADER_ENGINE", "SHADER_ARRAY", "WGP", "INSTANCE"};
 

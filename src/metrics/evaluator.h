@@ -40,12 +40,12 @@ class Evaluator {
  private:
   class Compiler;
 
-  // A run of cells that holds a step's result.
-  struct Vector {
+  // A run of cells that holds a quantity's values.
+  struct Result {
     uint32_t first = 0;
     std::vector<Coordinates> places;
   };
-  // Computes one cell from the samples or cells that operands_[begin, end) name.
+  // Computes one cell from the cells that operands_[begin, end) name.
   struct Instruction {
     Operation operation;
     uint32_t cell;
@@ -54,10 +54,10 @@ class Evaluator {
   };
 
   size_t sample_count_;
-  std::vector<Vector> results_;
+  std::vector<Result> results_;
   std::vector<Instruction> program_;
   std::vector<uint32_t> operands_;
-  std::vector<double> cells_;
+  std::vector<double> cells_;  // the samples come first
 };
 
 }  // namespace aqlprof::metrics

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -35,6 +36,9 @@ struct Block {
   uint32_t id = 0;
   uint32_t instances = 0;
   uint32_t slots = 0;  // counters in each instance
+  bool accumulates = false;
+  bool broadcast = false;            // all instances count the same events
+  std::optional<uint32_t> excludes;  // a block that cannot be in the same pass
 };
 
 class Gpu {
@@ -49,7 +53,9 @@ class Gpu {
 
   // The handle of the agent that was registered with the library.
   uint64_t agent() const { return agent_; }
-  bool accepts(const Event& event) const;
+
+  // The library's events for a counter, one for each instance that it covers.
+  std::vector<Event> events(const Counter& counter) const;
 
   // What the library reports for one pass of these events, in its order. Throws if it refuses them.
   std::vector<Sample> samples(std::span<const Event> events) const;

@@ -13,6 +13,8 @@
 
 namespace aqlprof::metrics {
 
+inline constexpr size_t kMaxCounters = 8192;  // different ones in a plan
+
 struct Pass {
   std::vector<Counter> counters;   // for people
   std::vector<Event> events;       // for the library, in this order

@@ -23,6 +23,10 @@ enum class Operation : uint8_t {
   kSelect
 };
 
+inline bool is_arithmetic(Operation operation) {
+  return operation >= Operation::kAdd && operation <= Operation::kDivide;
+}
+
 // A dimension that a reduction removes, or whose coordinates a selection keeps.
 struct Pick {
   struct Range {
@@ -35,8 +39,8 @@ struct Pick {
 
 struct Step {
   Operation operation = Operation::kConstant;
-  uint32_t left = 0;  // an earlier step; for kCounter, an index into the inputs
-  uint32_t right = 0;
+  uint32_t left = 0;   // an earlier step; for kCounter, an index into the inputs
+  uint32_t right = 0;  // an earlier step; for kCounter, how many instances it covers
   double constant = 0;
   std::vector<Pick> picks;  // a reduction with none removes every dimension
 };
