@@ -129,7 +129,7 @@ TEST_F(Driver, DispatchesOverlapUnlessABarrierBitForbidsIt) {
   queue.submit(work, 0, second);
   queue.submit(work, kBarrier, third);
   hsa_signal_store_screlease(gate, 0);
-  EXPECT_NEAR(times(first).end - times(first).start, kSlowDispatchNs, kSlowDispatchNs / 100);
+  EXPECT_NEAR(times(first).end - times(first).start, kSlowDispatchNs, 0.01 * kSlowDispatchNs);
   EXPECT_LT(times(second).start, times(first).end);
   EXPECT_GE(times(third).start + 1000, times(second).end);
 }

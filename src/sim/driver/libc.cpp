@@ -7,6 +7,7 @@
 #include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <sys/sysmacros.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -126,6 +127,18 @@ int __xstat64(int /*version*/, const char* path, struct stat64* out) { return st
 
 int statx(int at, const char* path, int flags, unsigned mask, struct statx* out) noexcept {
   return NEXT(statx)(at, Redirected(path), flags, mask, out);
+}
+
+ssize_t readlink(const char* path, char* out, size_t size) noexcept {
+  return NEXT(readlink)(Redirected(path), out, size);
+}
+
+ssize_t getxattr(const char* path, const char* name, void* out, size_t size) noexcept {
+  return NEXT(getxattr)(Redirected(path), name, out, size);
+}
+
+ssize_t lgetxattr(const char* path, const char* name, void* out, size_t size) noexcept {
+  return NEXT(lgetxattr)(Redirected(path), name, out, size);
 }
 
 int ioctl(int fd, unsigned long request, ...) noexcept {
