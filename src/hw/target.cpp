@@ -8,6 +8,10 @@
 namespace aqlprof::hw {
 namespace {
 
+// The driver calls both Raven and Raven 2 gfx902, and their GCEA registers differ.
+constexpr InstanceCount kRavenCounts[] = {{kGcea, 0}};
+// PAL has Renoir's RPB one register above where the driver's header has it.
+constexpr InstanceCount kRenoirCounts[] = {{kRpb, 0}};
 constexpr InstanceCount kMi100Counts[] = {{kTca, 32}, {kTcc, 32}, {kGcea, 32}};
 constexpr InstanceCount kMi300Counts[] = {{kTca, 32}, {kGcea, 32}};
 constexpr InstanceCount kStrixCounts[] = {{kGl2a, 4}, {kGl2c, 4}, {kGus, 0}};
@@ -15,6 +19,8 @@ constexpr InstanceCount kStrixHaloCounts[] = {{kGl2a, 4}, {kGl2c, 8}, {kGus, 0}}
 constexpr InstanceCount kNavi48Counts[] = {{kChc, 4}, {kGcea, 36}, {kGceaSe, 4}, {kGl2c, 32}};
 
 constexpr Variant kVega{{}, 158, 4};
+constexpr Variant kRaven{kRavenCounts, 158, 4};
+constexpr Variant kRenoir{kRenoirCounts, 158, 4};
 constexpr Variant kMi100{kMi100Counts, 158, 4};
 constexpr Variant kMi200{kMi100Counts, 185, 4};
 constexpr Variant kMi300{kMi300Counts, 184, 5};
@@ -30,13 +36,13 @@ using enum Evidence;
 constexpr Target kTargets[] = {
     // name, family, Linux header, variant, evidence, a product, its {XCCs, engines, arrays per engine, CUs}
     {"gfx900",  kGfx9,   "gc_9_0",    kVega,      kRecordings, "Radeon RX Vega 64",      {1, 4,  1, 64}},
-    {"gfx902",  kGfx9,   "gc_9_1",    kVega,      kHeaders,    "Radeon RX Vega 11",      {1, 1,  1, 11}},
+    {"gfx902",  kGfx9,   "gc_9_1",    kRaven,     kHeaders,    "Radeon RX Vega 11",      {1, 1,  1, 11}},
     {"gfx904",  kGfx9,   "gc_9_2_1",  kVega,      kHeaders,    "Radeon Pro Vega 20",     {1, 4,  1, 20}},
     {"gfx906",  kGfx9,   "gc_9_0",    kVega,      kRecordings, "Instinct MI50",          {1, 4,  1, 60}},
     {"gfx908",  kGfx9,   "gc_9_0",    kMi100,     kRecordings, "Instinct MI100",         {1, 8,  1, 120}},
     {"gfx909",  kGfx9,   "gc_9_0",    kVega,      kHeaders,    "Radeon Vega 3",          {1, 1,  1, 3}},
     {"gfx90a",  kGfx9,   "gc_9_4_2",  kMi200,     kRecordings, "Instinct MI210",         {1, 8,  1, 104}},
-    {"gfx90c",  kGfx9,   "gc_9_0",    kVega,      kHeaders,    "Ryzen 7 5700G",          {1, 1,  1, 8}},
+    {"gfx90c",  kGfx9,   "gc_9_0",    kRenoir,    kHeaders,    "Ryzen 7 5700G",          {1, 1,  1, 8}},
     {"gfx940",  kGfx94,  "gc_9_4_3",  kMi300,     kHeaders,    "Instinct MI300A, early", {6, 24, 1, 228}},
     {"gfx941",  kGfx94,  "gc_9_4_3",  kMi300,     kHeaders,    "Instinct MI300X, early", {8, 32, 1, 304}},
     {"gfx942",  kGfx94,  "gc_9_4_3",  kMi300,     kRecordings, "Instinct MI300X",        {8, 32, 1, 304}},
