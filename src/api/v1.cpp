@@ -178,7 +178,7 @@ hsa_status_t hsa_ven_amd_aqlprofile_iterate_event_coord(hsa_agent_t gpu,
   return guard([&] {
     const hw::Chip& chip = chip_of(gpu);
     const hw::Block& block = pmc::validate(chip, event_of(counted));
-    const uint32_t places = block.places.size();
+    const uint32_t places = block.place_count;
     const uint32_t xcc = sample < places ? xcc_being_visited() : sample / places;
     visit_coordinates({chip, block, {xcc, counted.block_index, sample % places}}, visit, user);
   });

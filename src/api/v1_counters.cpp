@@ -88,30 +88,33 @@ void visit_counters(const Profile& profile, const hw::Chip& chip,
   }
   const SampleSets sets = sample_sets(profile, plan);
   if (sets.before == address_of(scratch_of(profile))) directory_of(profile);
-  const auto sample = [](uint64_t set, uint32_t position) {
+  const auto stored = [](uint64_t set, size_t position) {
     uint64_t value = 0;
     if (set != 0) std::memcpy(&value, reinterpret_cast<const uint64_t*>(set) + position, sizeof value);
     return value;
   };
 
-  struct ForgetXcc {
-    ~ForgetXcc() { visited_xcc = 0; }
-  } forget;
-  pmc::for_each_series(plan, [&](const pmc::Counter& counter, uint32_t xcc, uint32_t position) {
-    visited_xcc = xcc;
+  // A visitor may start a walk of its own.
+  struct RestoreXcc {
+    uint32_t outer = visited_xcc;
+    ~RestoreXcc() { visited_xcc = outer; }
+  } restore;
+  const auto visit_places = [&](const pmc::Counter& counter) {
     const uint32_t event[] = {counter.event.block, counter.event.instance, counter.event.id};
-    uint32_t id = 0;
-    for (const hw::Place& place : counter.block->places) {
+    const size_t first = plan.position(counter) + visited_xcc * plan.xcc_samples();
+    for (uint32_t id = 0; id < counter.block->place_count; ++id) {
       hsa_ven_amd_aqlprofile_info_data_t data{.sample_id = id};
       std::memcpy(&data.pmc_data.event, event, sizeof event);
       // Callers match samples by position, so a special event keeps its own, as zeros.
-      const uint64_t mask = counter.role == pmc::Counter::kSpecial ? 0 : place.value_mask;
-      data.pmc_data.result = (sample(sets.after, position + id) - sample(sets.before, position + id)) & mask;
+      const uint64_t mask = counter.role == pmc::Counter::kSpecial ? 0 : counter.block->places[id].value_mask;
+      data.pmc_data.result = (stored(sets.after, first + id) - stored(sets.before, first + id)) & mask;
       if (!goes_on(visit(HSA_VEN_AMD_AQLPROFILE_INFO_PMC_DATA, &data, user))) return false;
-      ++id;
     }
     return true;
-  });
+  };
+  for (visited_xcc = 0; visited_xcc < chip.topology.xccs; ++visited_xcc) {
+    if (!pmc::for_each_reported(plan, visited_xcc, visit_places)) return;
+  }
 }
 
 }  // namespace aqlprof::api::v1

@@ -14,23 +14,20 @@ namespace {
 
 struct CounterSet : Resource {
   static constexpr Kind kKind = Kind::kCounters;
-  CounterSet(const hw::Chip& chip, std::span<const pmc::Event> events)
-      : Resource{kKind}, plan(chip, events) {}
+  explicit CounterSet(const pmc::Plan& plan) : Resource{kKind}, samples(plan) {}
 
-  const pmc::Plan plan;
+  const pmc::SampleList samples;
   Allocation results, commands;
 };
 
 pmc::Event event_of(const aqlprofile_pmc_event_t& event) { return std::bit_cast<pmc::Event>(event); }
 
-std::shared_ptr<CounterSet> plan_counters(const aqlprofile_pmc_profile_t& request) {
+pmc::Plan plan_counters(const aqlprofile_pmc_profile_t& request) {
   const hw::Chip& chip = chip_of(request.agent);
-  pmc::check_event_count(request.event_count);
-  std::vector<pmc::Event> events(request.event_count);
-  std::ranges::transform(list_of(request.events, request.event_count, "the list of events"), events.begin(),
-                         event_of);
-  if (events.empty()) throw std::runtime_error(text(chip.name, ": the profile has no events"));
-  return std::make_shared<CounterSet>(chip, events);
+  if (request.event_count == 0) throw std::runtime_error(text(chip.name, ": the profile has no events"));
+  return {chip,
+          {reinterpret_cast<const pmc::Event*>(required(request.events, "the list of events")),
+           request.event_count}};
 }
 
 }  // namespace
@@ -73,9 +70,11 @@ hsa_status_t aqlprofile_pmc_create_packets(aqlprofile_handle_t* created,
     *required(created, "the place for the handle") = {};
     required(packets, "the place for the packets");
     const Allocator memory(allocate, release, copy, user);
-    std::shared_ptr<CounterSet> set = plan_counters(request);
-    const pmc::Plan& plan = set->plan;
+    const pmc::Plan plan = plan_counters(request);
+    auto set = std::make_shared<CounterSet>(plan);
     set->results = memory.allocate(plan.result_bytes(), AQLPROFILE_MEMORY_HINT_DEVICE_UNCACHED);
+    // Nothing stores the upper half of a 32-bit counter, nor the sample of a fused-off unit.
+    if (plan.chip().has(hw::kHasWgps)) std::memset(set->results.get(), 0, plan.result_bytes());
 
     pm4::Writer out(plan.chip(), pmc::expected_dwords(plan));
     pmc::write_start(out, plan, pmc::Overlap::kExclusive);
@@ -100,15 +99,8 @@ hsa_status_t aqlprofile_pmc_iterate_data(aqlprofile_handle_t packets, aqlprofile
     required(visit, "the callback");
     const auto set = find<CounterSet>(packets);
     const auto* results = static_cast<const uint64_t*>(set->results.get());
-    pmc::for_each_series(set->plan, [=](const pmc::Counter& counter, uint32_t xcc, uint32_t position) {
-      if (counter.role == pmc::Counter::kSpecial) return true;
-      const auto event = std::bit_cast<aqlprofile_pmc_event_t>(counter.event);
-      uint64_t id = pmc::sample_id(*counter.block, {xcc, counter.event.instance, 0});
-      const uint64_t* value = results + position;
-      for (const hw::Place& place : counter.block->places) {
-        if (!goes_on(visit(event, id++, *value++ & place.value_mask, user))) return false;
-      }
-      return true;
+    set->samples.for_each(results, [=](const pmc::Event& event, uint64_t id, uint64_t value) {
+      return goes_on(visit(std::bit_cast<aqlprofile_pmc_event_t>(event), id, value, user));
     });
   });
 }

@@ -26,8 +26,8 @@ std::string select_of(const BlockSpec& spec, uint32_t instance, uint32_t slot) {
 }
 
 CounterRegisters counter_of(const BlockSpec& spec, const RegisterMap& map, uint32_t instance, uint32_t slot) {
-  std::string result = has_config_registers(spec) ? "" : text(slot);
-  if (spec.wiring == Wiring::kConfigOnly && slot == 1) result = "2";
+  const bool second_of_two = spec.wiring == Wiring::kConfigOnly && slot == 1;
+  const std::string result = second_of_two ? "2" : has_config_registers(spec) ? "" : text(slot);
   const auto half = [&](std::string_view suffix) {
     return map[register_of(spec, result, suffix, instance)].address;
   };
@@ -86,9 +86,10 @@ Block::Block(const BlockSpec& spec, const Topology& topology, const RegisterMap&
       counter_registers.push_back(counter_of(spec, map, instance, slot));
     }
   }
+  max_event = counter_registers.front().max_event;
 
   const Register& index = map["GRBM_GFX_INDEX"];
-  selects_by_instance = instances > 1 && scope != Scope::kWgp && scope != Scope::kHub;
+  selects_by_instance = instances > 1 && !has(kSharedSelects) && scope != Scope::kHub;
   select_index = grbm_index(index, selects_by_instance ? Destination{.instance = 0} : Destination{});
   const Register& select = map[select_of(spec, 0, 0)];
   if (has_config_registers(spec)) select_bits = select.encode({{"ENABLE"}});
@@ -106,7 +107,8 @@ Block::Block(const BlockSpec& spec, const Topology& topology, const RegisterMap&
   if (scope == Scope::kWgp) wgps = topology.wgp_slots();
   if (scope == Scope::kWgp || scope == Scope::kArray) arrays = topology.arrays_per_engine;
   if (scope != Scope::kXcc && scope != Scope::kHub) engines = topology.engines_per_xcc();
-  for (uint32_t at = 0; at < engines * arrays * wgps; ++at) {
+  place_count = engines * arrays * wgps;
+  for (uint32_t at = 0; at < place_count; ++at) {
     places.push_back(place_of(*this, topology, index, at / wgps / arrays, at / wgps % arrays, at % wgps));
   }
 }

@@ -28,6 +28,9 @@ struct Place {
 };
 
 struct Block : BlockSpec {
+  static constexpr uint32_t kMaxInstances = 40;
+  static constexpr uint32_t kMaxCopies = UINT16_MAX;  // instances times places
+
   Block(const BlockSpec& spec, const Topology& topology, const RegisterMap& map);
 
   bool has(BlockTrait trait) const { return (traits & trait) != 0; }
@@ -39,6 +42,7 @@ struct Block : BlockSpec {
   uint32_t first_unit = 0;      // where its instances come among those of all blocks
 
   std::vector<CounterRegisters> counter_registers;
+  uint32_t max_event;            // in the widest of the select fields
   uint32_t instance_stride = 0;  // 0 if the instances share addresses
 
   // Selects go to every place at once. The instance is added to the index where `selects_by_instance`.
@@ -52,6 +56,7 @@ struct Block : BlockSpec {
 
   // Extents within an XCC, 1 beyond the block's scope. Places are in that order, with the WGP fastest.
   uint32_t engines = 1, arrays = 1, wgps = 1;
+  uint32_t place_count;
   std::vector<Place> places;
 };
 

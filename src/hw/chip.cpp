@@ -92,8 +92,11 @@ Chip::Chip(const Target& target, const Topology& topology, const DriverFacts& fa
     Block& added = blocks_[spec.id].emplace(spec, this->topology, registers);
     added.first_unit = units;
     units += added.instances;
+    if (added.instances > Block::kMaxInstances || added.instances * added.place_count > Block::kMaxCopies ||
+        units > kMaxUnits) {
+      throw std::logic_error(text(name, ": the table has too many block instances"));
+    }
   }
-  if (units > kMaxUnits) throw std::logic_error(text(name, ": the table has too many block instances"));
 }
 
 const Block& Chip::block(std::string_view block_name) const {

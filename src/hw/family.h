@@ -38,14 +38,16 @@ enum class Wiring : uint8_t {
 };
 
 enum BlockTrait : uint32_t {
-  kUngoverned = 1 << 0,     // CP_PERFMON_CNTL is not written for its sake
-  kStageFiltered = 1 << 1,  // counts only for the shader stages that SQ_PERFCOUNTER_CTRL enables
-  kSequencer = 1 << 2,      // has a _CTRL register that is written after each select
-  kClearedByHand = 1 << 3,  // the global reset misses its counters
-  kOnePerCu = 1 << 4,       // the instances that it reports follow the CUs in an array
-  kOnePerDie = 1 << 5,      // one instance on each I/O die
-  kAccumulates = 1 << 6,    // a counter can integrate the one before it
-  kSpecialIds = 1 << 7,     // accepts ids that name no hardware event
+  kUngoverned = 1 << 0,       // CP_PERFMON_CNTL is not written for its sake
+  kStageFiltered = 1 << 1,    // counts only for the shader stages that SQ_PERFCOUNTER_CTRL enables
+  kSequencer = 1 << 2,        // has a _CTRL register that is written after each select
+  kClearedByHand = 1 << 3,    // the global reset misses its counters
+  kOnePerCu = 1 << 4,         // the instances that it reports follow the CUs in an array
+  kOnePerDie = 1 << 5,        // one instance on each I/O die
+  kAccumulates = 1 << 6,      // a counter can integrate the one before it
+  kSpecialIds = 1 << 7,       // accepts ids that name no hardware event
+  kSharesRegisters = 1 << 8,  // is another block under a second name
+  kSharedSelects = 1 << 9,    // one broadcast write selects for all its instances
 };
 
 struct BlockSpec {

@@ -2697,7 +2697,7 @@ constexpr RegisterSpec gc_12_0_0[] = {
     {"UTCL1_PERFCOUNTER3_SELECT", 1, 0x3da3, kLayout82},
 };
 
-constexpr Header kHeaders[] = {
+constexpr Header kLinuxHeaders[] = {
     {"athub_1_0", athub_1_0},
     {"athub_1_8_0", athub_1_8_0},
     {"athub_4_1_0", athub_4_1_0},
@@ -2716,6 +2716,6 @@ constexpr Header kHeaders[] = {
 
 }  // namespace
 
-std::span<const Header> headers() { return kHeaders; }
+std::span<const Header> headers() { return kLinuxHeaders; }
 
 }  // namespace aqlprof::hw

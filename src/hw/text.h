@@ -19,8 +19,8 @@ inline void append(std::string& message, std::integral auto part) { message += s
 }
 
 inline std::string hex(uint64_t value) {
-  char digits[16];
-  return "0x" + std::string(digits, std::to_chars(digits, std::end(digits), value, 16).ptr);
+  char digits[18] = "0x";
+  return {digits, std::to_chars(digits + 2, std::end(digits), value, 16).ptr};
 }
 
 }  // namespace aqlprof

@@ -9,24 +9,25 @@
 
 namespace aqlprof::pm4 {
 
-// All of the packet but its header and its completion signal, which are the caller's.
-struct [[gnu::packed]] AqlBody {
-  uint16_t format = 1;
-  uint32_t indirect_buffer[4];
-  uint32_t remaining_dwords = 10;
-  uint32_t reserved[8] = {};
-};
-constexpr size_t kAqlBodyOffset = 2;
-static_assert(kAqlBodyOffset + sizeof(AqlBody) == 56);
-
+// Fills all of the packet but its header and its completion signal, which are the caller's.
 // `commands` is the address, for the GPU, of the words that `stream` lies in.
 inline void fill_aql(void* packet, const hw::Chip& chip, uint64_t commands, Stream stream) {
   using namespace indirect_buffer;
-  const uint64_t address = commands + sizeof(uint32_t) * stream.first;
-  const AqlBody body{
-      .indirect_buffer = {header(kIndirectBuffer, 4), low(address), high(address),
-                          stream.dwords | kValid | chip.family.forms.streaming_policy << kCachePolicyShift}};
-  std::memcpy(static_cast<std::byte*>(packet) + kAqlBodyOffset, &body, sizeof body);
+  constexpr uint16_t kFormat = 1;
+  constexpr uint32_t kRemainingDwords = 10;
+  constexpr std::array<uint32_t, 8> kReserved{};
+
+  std::byte* next = static_cast<std::byte*>(packet) + sizeof(uint16_t);
+  const auto append = [&](const auto& field) {
+    std::memcpy(next, &field, sizeof field);
+    next += sizeof field;
+  };
+  append(kFormat);
+  append(header(kIndirectBuffer, 4));
+  append(commands + sizeof(uint32_t) * stream.first);
+  append(stream.dwords | kValid | chip.family.forms.streaming_policy << kCachePolicyShift);
+  append(kRemainingDwords);
+  append(kReserved);
 }
 
 }  // namespace aqlprof::pm4

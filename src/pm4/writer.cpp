@@ -1,5 +1,6 @@
 #include "pm4/writer.h"
 
+#include <algorithm>
 #include <stdexcept>
 
 #include "hw/text.h"
@@ -104,8 +105,8 @@ Stream Writer::end_stream() {
   }
   const Stream stream{static_cast<uint32_t>(stream_start_), static_cast<uint32_t>(dwords)};
   const size_t padding = -size() % kStreamAlignment;
-  if (static_cast<size_t>(end_ - next_) < padding) grow(2 * size());
-  next_ = std::fill_n(next_, padding, 0);
+  std::memset(claim(padding), 0, padding * sizeof(uint32_t));
+  next_ += padding;
   stream_start_ = size();
   index_ = kUnknownIndex;
   return stream;

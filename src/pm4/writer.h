@@ -1,9 +1,10 @@
 // Writes streams of PM4 packets for one chip.
 #pragma once
 
-#include <algorithm>
 #include <array>
+#include <bit>
 #include <cstdint>
+#include <cstring>
 #include <memory>
 #include <span>
 
@@ -11,6 +12,8 @@
 #include "pm4/format.h"
 
 namespace aqlprof::pm4 {
+
+static_assert(std::endian::native == std::endian::little, "words are copied to the GPU as they are");
 
 // Where one stream lies among a writer's words.
 struct Stream {
@@ -27,7 +30,8 @@ class Writer {
   // Steers the accesses that follow. The kernel writes GRBM_GFX_INDEX too, so its value is trusted only
   // within one stream or PRED_EXEC range.
   void select(uint32_t index) {
-    if (size() > split_after_) split_range();
+    if (size() > split_after_) [[unlikely]]
+      split_range();
     if (index == index_) return;
     index_ = index;
     set(kSetUconfigReg, index_offset_, index);
@@ -48,16 +52,18 @@ class Writer {
     copy(write_control_ | register_location(address) << copy_data::kDestinationShift, value, address);
   }
 
-  // A register's way to memory, to be used for many reads.
-  struct Source {
-    uint32_t control;
-    uint64_t address;
-  };
-  Source source(uint64_t address) const { return {read_control_ | register_location(address), address}; }
-  void read(Source from, uint64_t to) { copy(from.control, from.address, to); }
-  void read_confirmed(uint32_t address, uint64_t to) {
-    copy(source(address).control | copy_data::kConfirm, address, to);
+  // Stores a register in memory.
+  void read(uint64_t address, uint64_t to, uint32_t options = 0) {
+    copy(read_control_ | register_location(address) | options, address, to);
   }
+  // Stores a counter's halves side by side. This is most of what a writer does.
+  void read(const hw::CounterRegisters& counter, uint64_t to) {
+    const uint32_t high = counter.high;
+    const uint32_t control = read_control_ | register_location(counter.low);
+    uint32_t* next = copy_at(claim(12), control, counter.low, to);
+    next_ = high == 0 ? next : copy_at(next, control, high, to + sizeof(uint32_t));
+  }
+  void read_confirmed(uint32_t address, uint64_t to) { read(address, to, copy_data::kConfirm); }
 
   void store_clock(uint64_t to);
   void write_from_memory(uint32_t address, uint64_t from);
@@ -94,15 +100,24 @@ class Writer {
   uint32_t register_location(uint64_t address) const {
     return kPrivilegedSpace.holds(address) ? privileged_location_ : copy_data::kRegister;
   }
+  uint32_t* claim(ptrdiff_t dwords) {
+    if (end_ - next_ < dwords) [[unlikely]]
+      grow(2 * size());
+    return next_;
+  }
   void put(auto... words) {
-    if (static_cast<size_t>(end_ - next_) < sizeof...(words)) grow(2 * size());
-    uint32_t* at = next_;
+    uint32_t* at = claim(sizeof...(words));
     ((*at++ = words), ...);
     next_ = at;
   }
   void set(Opcode opcode, uint32_t offset, uint32_t value) { put(header(opcode, 3), offset, value); }
-  void copy(uint32_t control, uint64_t from, uint64_t to) {
-    put(header(kCopyData, 6), control, low(from), high(from), low(to), high(to));
+  void copy(uint32_t control, uint64_t from, uint64_t to) { next_ = copy_at(claim(6), control, from, to); }
+  static uint32_t* copy_at(uint32_t* packet, uint32_t control, uint64_t from, uint64_t to) {
+    const uint64_t head = join(header(kCopyData, 6), control);
+    std::memcpy(packet, &head, sizeof head);
+    std::memcpy(packet + 2, &from, sizeof from);
+    std::memcpy(packet + 4, &to, sizeof to);
+    return packet + 6;
   }
 
   void grow(size_t capacity);

@@ -6,7 +6,7 @@
 
 namespace aqlprof::pmc {
 
-void refuse(const hw::Chip& chip, const hw::Block& block, const Event& event) {
+void refuse(const hw::Chip& chip, const hw::Block& block, Event event) {
   const std::string subject = text(chip.name, ": block ", block.name);
   if (event.instance >= block.instances) {
     throw std::runtime_error(text(subject, " has ", block.instances,
@@ -21,9 +21,8 @@ void refuse(const hw::Chip& chip, const hw::Block& block, const Event& event) {
     throw std::invalid_argument(
         text(subject, " cannot accumulate, as the flags of event ", event.id, " ask"));
   }
-  throw std::runtime_error(text(subject, " has a select field for event ids up to ",
-                                block.registers_of(0, 0).max_event, ", and event ", event.id,
-                                " is too wide for it"));
+  throw std::runtime_error(text(subject, " has a select field for event ids up to ", block.max_event,
+                                ", and event ", event.id, " is too wide for it"));
 }
 
 }  // namespace aqlprof::pmc

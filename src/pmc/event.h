@@ -9,8 +9,8 @@ namespace aqlprof::pmc {
 
 enum Accumulation : uint32_t { kNoAccumulation, kEveryFourthCycle, kEveryCycle };
 
-// Laid out as the ABI's aqlprofile_pmc_event_t.
-struct Event {
+// Laid out as the ABI's aqlprofile_pmc_event_t, so that a caller's list is read where it lies.
+struct [[gnu::may_alias]] Event {
   uint32_t instance;
   uint32_t id;
   uint32_t flags;  // an Accumulation
@@ -25,13 +25,12 @@ inline bool is_special(const hw::Block& block, const Event& event) {
   return event.id >= kFirstSpecialId && block.has(hw::kSpecialIds);
 }
 
-[[noreturn]] void refuse(const hw::Chip& chip, const hw::Block& block, const Event& event);
+[[noreturn]] void refuse(const hw::Chip& chip, const hw::Block& block, Event event);
 
 // The event's block. Throws, with the reason, if the chip cannot count the event.
 inline const hw::Block& validate(const hw::Chip& chip, const Event& event) {
   const hw::Block& block = chip.block(event.block);
-  if (event.instance >= block.instances ||
-      (event.id > block.registers_of(0, 0).max_event && !is_special(block, event)) ||
+  if (event.instance >= block.instances || (event.id > block.max_event && !is_special(block, event)) ||
       (event.flags != 0 && (event.flags > kEveryCycle || !block.has(hw::kAccumulates)))) {
     refuse(chip, block, event);
   }

@@ -2,9 +2,10 @@
 // this one layout, so they cannot disagree.
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <memory>
 #include <span>
-#include <vector>
 
 #include "hw/chip.h"
 #include "pmc/event.h"
@@ -23,13 +24,16 @@ struct Counter {
 
   Event event;
   const hw::Block* block;
+  const hw::CounterRegisters* registers;
+  // A group is read together under each of its indices. Special and hub counters are in none.
+  const Counter* next_in_group;
   uint32_t first_sample;  // among an XCC's samples or, in a hub block, among the hubs'
-  uint16_t selected_id;   // differs from the event's if that accumulates
-  uint8_t slot;
+  uint32_t select_value;
+  uint16_t slot;
   Role role;
+  bool leads_group;
 
   bool in_hub() const { return block->scope == hw::Scope::kHub; }
-  const hw::CounterRegisters& registers() const { return block->registers_of(event.instance, slot); }
 };
 
 // Results are 64-bit samples: each XCC's in turn, then the hubs'.
@@ -37,32 +41,34 @@ class Plan {
  public:
   // Throws, with the reason, if the chip cannot count the events together.
   Plan(const hw::Chip& chip, std::span<const Event> events);
+  Plan(const Plan&) = delete;
+  Plan& operator=(const Plan&) = delete;
 
   const hw::Chip& chip() const { return *chip_; }
-  std::span<const Counter> counters() const { return counters_; }
-  bool any_block_has(hw::BlockTrait trait) const { return (traits_ & trait) != 0; }
-  bool uses_perfmon_control() const { return uses_perfmon_control_; }
-  bool uses_hubs() const { return hub_samples_ != 0; }
+  std::span<const Counter> counters() const { return {counters_, count_}; }
+  bool any_block_has(hw::BlockTrait trait) const { return (traits_of_any_ & trait) != 0; }
+  bool uses_perfmon_control() const { return (traits_of_all_ & hw::kUngoverned) == 0; }
 
   uint32_t xcc_samples() const { return xcc_samples_; }
+  uint32_t hub_samples() const { return hub_samples_; }
   uint32_t samples() const { return chip_->topology.xccs * xcc_samples_ + hub_samples_; }
   uint32_t result_bytes() const { return samples() * sizeof(uint64_t); }
-  // The position of the counter's first sample on an XCC.
-  uint32_t position(const Counter& counter, uint32_t xcc) const {
-    return (counter.in_hub() ? chip_->topology.xccs : xcc) * xcc_samples_ + counter.first_sample;
+  // The position of the counter's first sample on XCC 0.
+  uint32_t position(const Counter& counter) const {
+    return counter.first_sample + (counter.in_hub() ? chip_->topology.xccs * xcc_samples_ : 0);
   }
 
  private:
-  using SlotsUsed = std::array<uint8_t, hw::Chip::kMaxUnits>;
-
-  void add(const Event& event, Counter::Role role, SlotsUsed& used, std::span<const Event> request);
-  void add_with_sources(std::span<const Event> events, SlotsUsed& used);
+  class Builder;
 
   const hw::Chip* chip_;
-  std::vector<Counter> counters_;
+  Counter* counters_;
+  size_t count_ = 0;
   uint32_t xcc_samples_ = 0, hub_samples_ = 0;
-  uint32_t traits_ = 0;
-  bool uses_perfmon_control_ = false;
+  uint32_t traits_of_any_ = 0, traits_of_all_ = UINT32_MAX;
+  // Most requests are small enough to need no allocation.
+  std::unique_ptr<Counter[]> many_;
+  std::array<Counter, 32> few_;
 };
 
 // Throws if a request has more events than the limit.

@@ -1,20 +1,43 @@
 #include "pmc/samples.h"
 
 #include <algorithm>
+#include <bit>
 #include <stdexcept>
 
 #include "hw/text.h"
 
 namespace aqlprof::pmc {
 
+SampleList::SampleList(const Plan& plan)
+    : samples_(std::make_unique_for_overwrite<Sample[]>(plan.xcc_samples() + plan.hub_samples())),
+      reported_once_(plan.chip().topology.xccs > 1 ? plan.hub_samples() : 0),
+      xccs_(plan.chip().topology.xccs),
+      xcc_samples_(plan.xcc_samples()) {
+  Sample* next = samples_.get();
+  for_each_reported(plan, 0, [&](const Counter& counter) {
+    if (counter.role == Counter::kSpecial) return true;
+    const uint32_t places = counter.block->place_count;
+    const Event event = counter.event;
+    // One addition steps both the id and the position.
+    constexpr auto kStep = std::bit_cast<uint64_t>(Numbers{1, 0, 1});
+    auto numbers = std::bit_cast<uint64_t>(
+        Numbers{static_cast<uint16_t>(event.instance * places),
+                static_cast<uint16_t>(counter.block->reported_instances * places), plan.position(counter)});
+    for (Sample* const end = next + places; next != end; numbers += kStep)
+      *next++ = {event, std::bit_cast<Numbers>(numbers)};
+    return true;
+  });
+  count_ = next - samples_.get();
+}
+
 Origin origin_of(const hw::Block& block, uint32_t event_instance, uint64_t sample_id) {
-  const uint64_t series = sample_id / block.places.size();
+  const uint64_t series = sample_id / block.place_count;
   // An instance beyond the reported ones has the id of one on the next XCC, so only the event can name it.
   const bool beyond = event_instance >= block.reported_instances;
   const uint64_t instance = beyond ? event_instance : series % block.reported_instances;
   const uint64_t xcc = (series - std::min(series, instance)) / block.reported_instances;
   return {static_cast<uint32_t>(std::min<uint64_t>(xcc, UINT32_MAX)), static_cast<uint32_t>(instance),
-          static_cast<uint32_t>(sample_id % block.places.size())};
+          static_cast<uint32_t>(sample_id % block.place_count)};
 }
 
 Coordinates::Coordinates(const hw::Chip& chip, const hw::Block& block, const Origin& origin) {

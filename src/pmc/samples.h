@@ -3,23 +3,64 @@
 
 #include <array>
 #include <cstdint>
+#include <memory>
 #include <span>
-#include <string_view>
 
 #include "pmc/plan.h"
 
 namespace aqlprof::pmc {
 
-// Calls `visit(counter, xcc, position)` for each reported counter on each XCC, while it returns true. The
-// counter's samples, one for each of its block's places, start at that position in the results.
-void for_each_series(const Plan& plan, auto&& visit) {
-  for (uint32_t xcc = 0; xcc < plan.chip().topology.xccs; ++xcc) {
+// Calls `visit(counter)` for each counter that an XCC reports, in order, while it returns true. With several
+// XCCs, the hubs' counters come first, and with XCC 0 only.
+bool for_each_reported(const Plan& plan, uint32_t xcc, auto&& visit) {
+  const bool hubs_apart = plan.hub_samples() != 0 && plan.chip().topology.xccs > 1;
+  if (hubs_apart && xcc == 0) {
     for (const Counter& counter : plan.counters()) {
-      if (counter.role == Counter::kHidden || (xcc != 0 && counter.in_hub())) continue;
-      if (!visit(counter, xcc, plan.position(counter, xcc))) return;
+      if (counter.in_hub() && !visit(counter)) return false;
     }
   }
+  for (const Counter& counter : plan.counters()) {
+    if (counter.role != Counter::kHidden && !(hubs_apart && counter.in_hub()) && !visit(counter))
+      return false;
+  }
+  return true;
 }
+
+// The samples of the aqlprofile_* API, listed flat so that a walk costs little more than its visits.
+class SampleList {
+ public:
+  explicit SampleList(const Plan& plan);
+
+  // Calls `visit(event, id, value)` while it returns true. What no read stores must be zero in `results`.
+  void for_each(const uint64_t* results, auto&& visit) const {
+    const Sample* first = samples_.get();
+    const Sample* const end = first + count_;
+    for (uint32_t xcc = 0; xcc < xccs_;
+         ++xcc, results += xcc_samples_, first = samples_.get() + reported_once_) {
+      // Jumps set the pace here, and a visit takes two already.
+#pragma GCC unroll 8
+      for (const Sample* sample = first; sample != end; ++sample) {
+        const auto& [id, ids_per_xcc, position] = sample->numbers;
+        if (!visit(sample->event, id + xcc * ids_per_xcc, results[position])) [[unlikely]]
+          return;
+      }
+    }
+  }
+
+ private:
+  // As they are on XCC 0.
+  struct Numbers {
+    uint16_t id, ids_per_xcc;
+    uint32_t position;
+  };
+  struct Sample {
+    Event event;
+    Numbers numbers;
+  };
+
+  std::unique_ptr<Sample[]> samples_;
+  uint32_t count_, reported_once_, xccs_, xcc_samples_;
+};
 
 // Where a sample was counted.
 struct Origin {
@@ -27,11 +68,7 @@ struct Origin {
   uint32_t place;  // among the block's
 };
 
-// The id that the aqlprofile_* API gives a sample.
-inline uint64_t sample_id(const hw::Block& block, const Origin& origin) {
-  return (uint64_t{origin.xcc} * block.reported_instances + origin.instance) * block.places.size() +
-         origin.place;
-}
+// A unique id is (xcc * reported instances + instance) * places + place.
 Origin origin_of(const hw::Block& block, uint32_t event_instance, uint64_t sample_id);
 
 enum Dimension : int { kXcd, kAid, kSe, kSa, kWgp, kInstance };

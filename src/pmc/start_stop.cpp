@@ -5,17 +5,15 @@
 namespace aqlprof::pmc {
 namespace {
 
-uint32_t select_value(const Counter& counter) { return counter.block->select_bits | counter.selected_id; }
-
 void program(pm4::Writer& out, const Counter& counter) {
   const hw::Block& block = *counter.block;
-  const uint32_t select = counter.registers().select;
+  const uint32_t select = counter.registers->select;
   out.select(block.select_index + (block.selects_by_instance ? counter.event.instance : 0));
   if (counter.in_hub()) {
-    out.on_xcc(0, [&] { out.write_by_copy(hub_address(out.chip, counter, select), select_value(counter)); });
+    out.on_xcc(0, [&] { out.write_by_copy(hub_address(out.chip, counter, select), counter.select_value); });
   } else if (block.wiring == hw::Wiring::kMultiplexed) {
     out.write_by_copy(block.result_control, block.clear_all);
-    out.write(select, select_value(counter));
+    out.write(select, counter.select_value);
     out.write_by_copy(block.result_control, counter.slot);
     out.write_by_copy(block.result_control, block.enable_any);
   } else {
@@ -25,7 +23,7 @@ void program(pm4::Writer& out, const Counter& counter) {
         out.write(other.high, 0);
       }
     }
-    out.write(select, select_value(counter));
+    out.write(select, counter.select_value);
     for (const hw::RegisterWrite& write : block.after_select) out.write(write);
   }
 }
@@ -34,19 +32,19 @@ void program(pm4::Writer& out, const Counter& counter) {
 void reselect_if_replaced(pm4::Writer& out, const Counter& counter, std::span<const Counter> later) {
   const bool replaced = std::ranges::any_of(later, [&](const Counter& other) {
     return other.block == counter.block && other.slot == counter.slot &&
-           other.selected_id != counter.selected_id;
+           other.select_value != counter.select_value;
   });
   if (!replaced) return;
   for (const hw::Place& place : counter.block->places) {
     if (place.value_mask == 0) continue;
     out.select(place.index + counter.event.instance);
-    out.write(counter.registers().select, select_value(counter));
+    out.write(counter.registers->select, counter.select_value);
   }
 }
 
 // One control register serves all the counters of a hub block's instance.
 void control_hubs(pm4::Writer& out, const Plan& plan, auto&& write) {
-  if (!plan.uses_hubs()) return;
+  if (plan.hub_samples() == 0) return;
   out.on_xcc(0, [&] {
     for (const Counter& counter : plan.counters()) {
       if (!counter.in_hub() || counter.slot != 0) continue;
@@ -57,7 +55,7 @@ void control_hubs(pm4::Writer& out, const Plan& plan, auto&& write) {
 
 }  // namespace
 
-void write_start(pm4::Writer& out, const Plan& plan, Overlap overlap) {
+[[gnu::flatten]] void write_start(pm4::Writer& out, const Plan& plan, Overlap overlap) {
   const hw::PerfmonControls& perfmon = plan.chip().perfmon;
   if (overlap == Overlap::kExclusive) out.wait_idle();
   out.broadcast();
@@ -75,10 +73,9 @@ void write_start(pm4::Writer& out, const Plan& plan, Overlap overlap) {
     out.write_by_copy(control, block.clear_all);
     out.write_by_copy(control, block.enable_any);
   });
-  for (size_t i = 0; i < counters.size(); ++i) {
-    if (counters[i].block->scope == hw::Scope::kWgp && counters[i].block->instances > 1) {
+  for (size_t i = 0; plan.any_block_has(hw::kSharedSelects) && i < counters.size(); ++i) {
+    if (counters[i].block->has(hw::kSharedSelects))
       reselect_if_replaced(out, counters[i], counters.subspan(i + 1));
-    }
   }
 
   out.broadcast();

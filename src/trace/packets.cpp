@@ -20,7 +20,7 @@ void write_stop(pm4::Writer& out, const Plan& plan, const Buffers& buffers) {
 void write_query(pm4::Writer& out, const Plan& plan, const Buffers& buffers, const Engine& engine) {
   const uint64_t record = buffers.record(engine.number);
   const auto poll = [&](std::string_view name, size_t field) {
-    out.read(out.source(plan[name].address), record + field);
+    out.read(plan[name].address, record + field);
   };
   out.on_xcc(engine.xcc, [&] {
     out.select(engine.index);

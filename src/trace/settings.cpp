@@ -29,7 +29,7 @@ TracedCounter traced_counter(const hw::Chip& chip, Api api, uint32_t value, size
     throw std::invalid_argument(
         text(chip.name, ": a trace can hold ", sq.counters, " counters, and more were asked for"));
   }
-  if (const uint32_t max = sq.registers_of(0, slot).max_event; counter.event > max) {
+  if (const uint32_t max = sq.max_event; counter.event > max) {
     throw std::invalid_argument(text(chip.name, ": a trace can count SQ events up to ", max, ", and ",
                                      counter.event, " was asked for"));
   }

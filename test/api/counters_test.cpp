@@ -27,10 +27,10 @@ TEST(Counters, Gfx9ProgramsReadsAndStopsInAmdsOrder) {
                           "COMPUTE_PERFCOUNT_ENABLE = 0x1", "CP_PERFMON_CNTL = 0x0", "CP_PERFMON_CNTL = 0x1",
                           "CS_PARTIAL_FLUSH"));
   EXPECT_THAT(gpu.lines(counters.packets.read_packet),
-              ElementsAre("CP_PERFMON_CNTL = 0x401", "CS_PARTIAL_FLUSH", "GRBM_GFX_INDEX = 0xa0000003",
+              ElementsAre("CP_PERFMON_CNTL = 0x401", "CS_PARTIAL_FLUSH", "GRBM_GFX_INDEX = 0x60000000",
+                          "read SQ_PERFCOUNTER0_LO", "read SQ_PERFCOUNTER0_HI", "GRBM_GFX_INDEX = 0x60010000",
+                          "read SQ_PERFCOUNTER0_LO", "read SQ_PERFCOUNTER0_HI", "GRBM_GFX_INDEX = 0xa0000003",
                           "read TCC_PERFCOUNTER0_LO", "read TCC_PERFCOUNTER0_HI",
-                          "GRBM_GFX_INDEX = 0x60000000", "read SQ_PERFCOUNTER0_LO", "read SQ_PERFCOUNTER0_HI",
-                          "GRBM_GFX_INDEX = 0x60010000", "read SQ_PERFCOUNTER0_LO", "read SQ_PERFCOUNTER0_HI",
                           "GRBM_GFX_INDEX = 0xe0000000", "flush 256 bytes"));
   EXPECT_THAT(gpu.lines(counters.packets.stop_packet),
               ElementsAre("GRBM_GFX_INDEX = 0xe0000000", "CP_PERFMON_CNTL = 0x2",
