@@ -16,12 +16,19 @@
 #define HSA_VEN_AMD_AQLPROFILE_BLOCK_NAME_MMEA ((hsa_ven_amd_aqlprofile_block_name_t)33)
 #define HSA_VEN_AMD_AQLPROFILE_BLOCKS_NUMBER ((hsa_ven_amd_aqlprofile_block_name_t)34)
 
+/** Gives a number the type of a parameter's name. */
 #define AQLPROFILE_V1_PARAMETER(number) ((hsa_ven_amd_aqlprofile_parameter_name_t)(number))
+/** What to trace in detail: a mask of SIMDs on gfx9, and one SIMD on later GPUs. */
 #define HSA_VEN_AMD_AQLPROFILE_PARAMETER_NAME_SIMD_SELECTION AQLPROFILE_V1_PARAMETER(8)
+/** If not 0, instructions are left out of the trace. */
 #define HSA_VEN_AMD_AQLPROFILE_PARAMETER_NAME_OCCUPANCY_MODE AQLPROFILE_V1_PARAMETER(9)
+/** Bits 0 to 31 of the trace buffer's size in bytes. */
 #define HSA_VEN_AMD_AQLPROFILE_PARAMETER_NAME_ATT_BUFFER_SIZE AQLPROFILE_V1_PARAMETER(10)
+/** On gfx9, the CUs whose counters go into the trace. */
 #define HSA_VEN_AMD_AQLPROFILE_PARAMETER_NAME_PERFCOUNTER_MASK AQLPROFILE_V1_PARAMETER(240)
+/** On gfx9, the period of the trace's counter samples. */
 #define HSA_VEN_AMD_AQLPROFILE_PARAMETER_NAME_PERFCOUNTER_CTRL AQLPROFILE_V1_PARAMETER(241)
+/** On gfx9, an SQ event to count inside the trace. It may be repeated. */
 #define HSA_VEN_AMD_AQLPROFILE_PARAMETER_NAME_PERFCOUNTER_NAME AQLPROFILE_V1_PARAMETER(242)
 
 #ifdef __cplusplus

@@ -18,7 +18,8 @@
 extern "C" {
 #endif
 
-/* ---- Version ---- */
+/** @defgroup aqlprofile_version Version
+ * @{ */
 
 /** The version of the library that is loaded. */
 typedef struct {
@@ -30,7 +31,9 @@ typedef struct {
 /** Stores the library's version. */
 hsa_status_t aqlprofile_get_version(aqlprofile_version_t* version);
 
-/* ---- Memory ---- */
+/** @} */
+/** @defgroup aqlprofile_memory Memory
+ * @{ */
 
 /** Names a set of packets and owns their buffers. 0 is never a valid handle. */
 typedef struct {
@@ -66,7 +69,9 @@ typedef void (*aqlprofile_memory_dealloc_callback_t)(void* memory, void* user);
 /** Copies between the host's memory and an allocated buffer, as hsa_memory_copy() does. */
 typedef hsa_status_t (*aqlprofile_memory_copy_t)(void* to, const void* from, size_t size, void* user);
 
-/* ---- Agents ---- */
+/** @} */
+/** @defgroup aqlprofile_agents Agents
+ * @{ */
 
 /** Names a registered agent. It stays valid for the life of the process. */
 typedef struct {
@@ -132,7 +137,9 @@ hsa_status_t aqlprofile_register_agent_info(aqlprofile_agent_handle_t* agent, co
 hsa_status_t aqlprofile_register_agent(aqlprofile_agent_handle_t* agent,
                                        const aqlprofile_agent_info_t* record);
 
-/* ---- Counters ---- */
+/** @} */
+/** @defgroup aqlprofile_counters Counters
+ * @{ */
 
 /** Blocks beyond those of hsa_ven_amd_aqlprofile_block_name_t. Cast them to that type. */
 typedef enum {
@@ -264,7 +271,9 @@ hsa_status_t aqlprofile_iterate_event_coord(aqlprofile_agent_handle_t agent, aql
                                             uint64_t sample_id, aqlprofile_coordinate_callback_t visit,
                                             void* user);
 
-/* ---- Thread trace ---- */
+/** @} */
+/** @defgroup aqlprofile_trace Thread trace
+ * @{ */
 
 /** Parameters beyond those of hsa_ven_amd_aqlprofile_parameter_name_t. Cast them to that type. */
 typedef enum {
@@ -376,6 +385,8 @@ hsa_status_t aqlprofile_att_update_buffer_status(aqlprofile_att_buffer_status_t*
 /** The `read_offset` of the last swap that aqlprofile_att_update_buffer_status() reported; only gfx9 has one
  * that is not 0. This call is aqlprof's own: AMD's library lacks it. */
 hsa_status_t aqlprofile_att_get_read_offset(uint64_t* read_offset, aqlprofile_handle_t packets, int engine);
+
+/** @} */
 
 #ifdef __cplusplus
 }
