@@ -2,28 +2,45 @@
 #pragma once
 
 #include <cstdint>
-#include <map>
 #include <string>
 #include <vector>
 
+#include "report/run.h"
+#include "sim/process.h"
+
 namespace aqlprof::run {
 
-struct Node {
-  bool is_gpu = false;
-  uint32_t node_id = 0;          // the driver's number: `-A absolute`
-  uint32_t logical_node_id = 0;  // among the nodes that we may open, as HSA_AGENT_INFO_NODE: `-A relative`
-  uint32_t type_index = 0;       // among CPUs, or among GPUs: `-A type-relative`, `NAME:device=N`
-  std::string name;              // a GPU's true target, such as gfx90a; a CPU's model
-  std::string vendor_name;
-  std::string product_name;
-  std::string model_name;
+struct Node : report::Agent {
+  bool visible = true;      // not hidden by ROCR_VISIBLE_DEVICES
+  std::string power_level;  // power_dpm_force_performance_level; empty if unknown
   uint64_t unique_id = 0;
-  // The numeric columns of agent_info.csv from Cpu_Cores_Count to Grid_Max_Dim_Z, named in lower case as
-  // in formulas: simd_count, num_xcc, array_count... All are present, for CPUs too.
-  std::map<std::string, uint64_t> properties;
+
+  // Such as "GPU 1 (gfx90a)".
+  std::string title() const;
+
+  bool is_rdna() const;
+
+  // Why the library cannot profile this GPU; empty if it can.
+  std::string refusal() const;
 };
 
 // Asks the driver, in this process. Empty if there is no driver.
 std::vector<Node> query_nodes();
+
+// Asks the driver in a child with this environment. That puts the question to a simulator too, and keeps
+// what hsakmt prints off the terminal.
+std::vector<Node> find_nodes(const sim::Environment& environment);
+
+// What the child prints: `aqlprof gpus --json`.
+std::string nodes_as_json(const std::vector<Node>& nodes, bool simulated);
+
+// Applies the value of ROCR_VISIBLE_DEVICES as the runtime does: indices and UUIDs, up to the first bad one.
+void hide_unlisted_gpus(std::vector<Node>& nodes, const std::string& visible_devices);
+
+// For a machine that shows no GPU: the likely cause, and what to do.
+std::string why_no_gpu();
+
+// The file of the running `aqlprof`.
+std::string own_command();
 
 }  // namespace aqlprof::run

@@ -1,0 +1,39 @@
+// For subcommands that end in `-- PROGRAM ARGUMENT...`.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "cli/commands.h"
+#include "sim/process.h"
+
+namespace aqlprof::cli {
+
+// Keeps the words exactly as they were typed. An open-ended positional would split the word `[1,2]`, so this
+// one expects more words than there can be. And a list option swallows the `--`, so the program's name must
+// also end the options.
+inline void add_program_words(CLI::App& command, std::vector<std::string>& words) {
+  constexpr int kMoreThanAnyCommand = 1 << 24;
+  command.positionals_at_end();
+  command.add_option("PROGRAM", "The program and its arguments, after --")
+      ->expected(kMoreThanAnyCommand)
+      ->allow_extra_args(false)
+      ->take_all()
+      ->option_text("...")
+      ->each([&words](const std::string& word) { words.push_back(word); });
+}
+
+// Ends as the program did. `work` has cleaned up by then.
+inline void end_like(const std::function<sim::Ending()>& work) {
+  sim::Ending ending;
+  try {
+    ending = work();
+  } catch (const sim::StartError& error) {
+    std::fprintf(stderr, "aqlprof: %s\n", error.what());
+    ending.code = error.code;
+  }
+  if (ending.code != 0) throw CLI::RuntimeError(sim::pass_on(ending));
+}
+
+}  // namespace aqlprof::cli
