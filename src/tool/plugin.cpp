@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <atomic>
 #include <cstdlib>
 #include <fstream>
@@ -50,10 +51,13 @@ hsa_status_t queue_destroy(hsa_queue_t* queue) {
   return original.core.hsa_queue_destroy_fn(queue);
 }
 
+// A slot is free once we are done with its packet, and the runtime too: it clears the header only after it
+// has handed the packet to us, and would wipe out one that another thread had put there meanwhile.
 template <auto Function>
 uint64_t load_read_index(const hsa_queue_t* front) {
+  const uint64_t handed_over = (original.core.*Function)(front);
   const Queue* queue = find_queue(front);
-  return queue != nullptr ? queue->read_index() : (original.core.*Function)(front);
+  return queue != nullptr ? std::min(queue->read_index(), handed_over) : handed_over;
 }
 
 // Applies a setting to the queue that runs the packets, and to the front, which answers questions about it.
