@@ -86,8 +86,8 @@ bool Device::report_stall(Queue* queue, const Launch& launch) {
   if (!launch.alone && waiting == 0) return false;
   context.recorder.warn(
       fmt::format("kernel {} (dispatch {}) has held agent {} for {} s, with {} other queue(s) waiting. "
-                  "Profiled kernels run "
-                  "alone: if this one waits for another kernel, leave both out with --kernel-exclude-regex",
+                  "Profiled kernels run alone: if this one waits for another kernel, leave both out with "
+                  "--kernel-exclude-regex",
                   displayed_name(launch.symbol->name, context.job.filter.name_form), launch.record.id,
                   job_.node, context.job.stall_seconds, waiting));
   return true;

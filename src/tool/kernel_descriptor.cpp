@@ -27,7 +27,7 @@ constexpr uint32_t bits(uint32_t word, int first, int count) { return word >> fi
 void read_resources(const KernelDescriptor& descriptor, std::string_view target, Kernel& kernel) {
   const RegisterFile file = register_file(target);
   const bool rdna = file == RegisterFile::kRdna;
-  const bool wave32 = rdna && bits(descriptor.properties, 10, 1) != 0;
+  const bool wave32 = rdna && (descriptor.properties & KernelDescriptor::kWave32) != 0;
   const uint32_t vgpr_blocks = bits(descriptor.rsrc1, 0, 6) + 1;
   const uint32_t sgpr_blocks = bits(descriptor.rsrc1, 6, 4) / 2 + 1;
 

@@ -10,9 +10,14 @@
 namespace aqlprof::tool {
 
 struct KernelDescriptor {
+  static constexpr uint16_t kWave32 = 1 << 10;  // in `properties`
+
   uint32_t lds_bytes = 0;
   uint32_t scratch_bytes = 0;
-  std::array<uint32_t, 9> unused{};
+  uint32_t argument_bytes = 0;
+  uint32_t padding = 0;
+  int64_t entry_offset = 0;  // from the descriptor to the code
+  std::array<uint32_t, 5> unused{};
   uint32_t rsrc3 = 0;
   uint32_t rsrc1 = 0;
   uint32_t rsrc2 = 0;

@@ -1,8 +1,7 @@
 // The queue that the application is given in place of a real one.
 //
 // It is one of the runtime's intercept queues, but we never use its writer. That can be called only from
-// inside the doorbell, and ROCR 5 aborts once rewritten packets exceed the ring. The packets go to a Queue
-// instead.
+// inside the doorbell, and ROCR 5 aborts once rewritten packets exceed the ring. Packets go to a Queue.
 #pragma once
 
 #include <memory>

@@ -166,13 +166,26 @@ class RecordReader {
 // The record files in a folder, sorted by name. None if the folder is missing.
 std::vector<std::filesystem::path> record_files(const std::filesystem::path& folder);
 
+// The records of one kind in a folder. For small runs: they are all held in memory.
+template <typename Kind>
+std::vector<Kind> read_all(const std::filesystem::path& folder) {
+  std::vector<Kind> records;
+  for (const auto& file : record_files(folder)) {
+    RecordReader reader(file);
+    while (const Record* record = reader.next()) {
+      if (const auto* wanted = std::get_if<Kind>(record)) records.push_back(*wanted);
+    }
+  }
+  return records;
+}
+
 // How a pass went, over all its processes.
 struct Tally {
   uint64_t attached = 0;  // processes
   uint64_t dispatches = 0;
   uint64_t selected = 0;
-  std::vector<std::string>
-      errors;  // without repeats: refusals, failed writes, unreadable files, error notices
+  // Without repeats: refusals, failed writes, unreadable files and error notices.
+  std::vector<std::string> errors;
 };
 
 Tally tally_records(const std::filesystem::path& folder);

@@ -11,8 +11,7 @@
 
 namespace aqlprof::tool {
 
-// The AMD extensions that we use. AmdExtTable cannot serve: its layout is that of the headers we were built
-// on.
+// The AMD extensions that we use. AmdExtTable cannot serve: it has the layout of our build's headers.
 struct AmdFunctions {
   decltype(hsa_amd_profiling_set_profiler_enabled)* set_profiler_enabled = nullptr;
   decltype(hsa_amd_profiling_get_dispatch_time)* get_dispatch_time = nullptr;

@@ -1,19 +1,7 @@
 // A plain HSA program that knows nothing of profiling: tool_test_app MODE [NUMBER...]
 //
-// Dispatch i of a queue, from 0, has 1 + i % 8 workgroups of 64 work-items.
-//
-//   launch [N=3] [QUEUES=1]  N dispatches on each queue of each GPU, `first` and `second` in turn; one last
-//   wait threads [N] [QUEUES]     the same, with a thread for each queue names                    one
-//   dispatch of each kernel of kernels.cl streams [N=20]           two queues that wait for each other N
-//   times; the first is filled before the second gpus                     GPU 0 waits for a dispatch on GPU 1
-//   that is submitted later end HOW [N=3]            waits for N dispatches through a barrier, then: 0
-//   exit(7), 1 _exit(7), 2 abort, 3 kill unwaited [N=3]           exits without waiting abandon destroys a
-//   queue that is blocked for ever, then launches on another children                 one dispatch each in a
-//   forked child, the parent and a child that runs exec restart                  one dispatch before and one
-//   after the runtime is shut down and started again reload                   loads a code object, launches
-//   `first` and unloads it; then `second`; then `first` overwrite                clears HSA_TOOLS_LIB, as
-//   some frameworks do, and launches own-timer                prints the times that the program itself reads
-//   for a dispatch
+// Each mode is the function of that name. Dispatch i of a queue, from 0, has 1 + i % 8 workgroups of 64.
+#include <dlfcn.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -66,6 +54,7 @@ std::deque<Stream> streams_on_every_gpu(uint32_t each) {
   return streams;
 }
 
+// [N=3] [QUEUES=1]: N dispatches on each queue of each GPU, `first` and `second` in turn; one last wait.
 void launch() {
   const Runtime runtime;
   const std::deque<Stream> streams = streams_on_every_gpu(number(1, 1));
@@ -78,6 +67,7 @@ void launch() {
   std::cout << "peak KiB: " << usage.ru_maxrss << '\n';
 }
 
+// [N=3] [QUEUES=2]: the same, with a thread for each queue.
 void threads() {
   const Runtime runtime;
   const std::deque<Stream> streams = streams_on_every_gpu(number(1, 2));
@@ -89,6 +79,20 @@ void threads() {
       stream.finish();
     });
   }
+}
+
+// [N=3] [THREADS=4]: N dispatches from each thread, all on one small queue.
+void shared_queue() {
+  const Runtime runtime;
+  const Stream stream{Gpu()};
+  std::vector<std::jthread> workers(number(1, 4));
+  for (std::jthread& worker : workers) {
+    worker = std::jthread([&stream] {
+      for (uint32_t i = 0, count = number(0, 3); i < count; ++i) stream.launch(i);
+    });
+  }
+  workers.clear();
+  stream.finish();
 }
 
 void run_one(const std::string& name) {
@@ -120,6 +124,7 @@ void play(const Stream& ping, const Stream& pong, uint32_t rounds) {
   pong.finish();
 }
 
+// [N=20]: two queues that wait for each other N times.
 void streams() {
   const Runtime runtime;
   const Stream ping{Gpu()};
@@ -132,6 +137,7 @@ void gpus() {
   play(ping, Stream(Gpu(1)), 4);
 }
 
+// HOW [N=3]: waits for N dispatches, then ends by 0: exit(7), 1: _exit(7), 2: abort, 3: a kill.
 void end() {
   const Runtime runtime;
   const Stream stream{Gpu()};
@@ -145,6 +151,7 @@ void end() {
   raise(how == 2 ? SIGABRT : SIGKILL);
 }
 
+// [N=3]: exits without waiting.
 void unwaited() {
   const Runtime runtime;
   const Stream stream{Gpu()};
@@ -152,6 +159,7 @@ void unwaited() {
   std::exit(0);
 }
 
+// Destroys a queue that is blocked for ever, then launches on another.
 void abandon() {
   const Runtime runtime;
   {
@@ -179,6 +187,7 @@ void start_and_run_one() {
   run_one("first");
 }
 
+// One dispatch each in a forked child, the parent and a child that runs exec.
 void children() {
   in_child(start_and_run_one);
   const Runtime runtime;
@@ -196,16 +205,55 @@ void restart() {
   start_and_run_one();
 }
 
+// Each kernel is loaded, launched and unloaded.
 void reload() {
   const Runtime runtime;
   for (const char* name : {"first", "second", "first"}) run_one(name);
 }
 
+// Clears HSA_TOOLS_LIB, as some frameworks do.
 void overwrite() {
   setenv("HSA_TOOLS_LIB", "", 1);
   start_and_run_one();
+  // This function came with ROCR 5.5.
+  if (dlsym(RTLD_DEFAULT, "hsa_amd_spm_acquire") == nullptr) std::cout << "old runtime\n";
 }
 
+void settings() {
+  const Runtime runtime;
+  const Stream stream{Gpu()};
+  hsa_queue_t* queue = stream.queue.get();
+  uint32_t mask = 0xf;
+  hsa_app::check(hsa_amd_queue_set_priority(queue, HSA_AMD_QUEUE_PRIORITY_HIGH), "set the priority");
+  hsa_app::check(hsa_amd_queue_cu_set_mask(queue, 32, &mask), "set the mask");
+  mask = 0;
+  hsa_app::check(hsa_amd_queue_cu_get_mask(queue, 32, &mask), "get the mask");
+  stream.launch(0);
+  stream.finish();
+  std::cout << "size " << queue->size << ", mask " << mask << '\n';
+}
+
+void small_disk() {
+  const Runtime runtime;
+  const Stream stream{Gpu()};
+  stream.launch(0);
+  stream.finish();
+  const rlimit small{4096, 4096};
+  std::signal(SIGXFSZ, SIG_IGN);
+  setrlimit(RLIMIT_FSIZE, &small);
+  for (uint32_t i = 0; i < 100; ++i) {
+    stream.launch(i);
+    stream.finish();
+  }
+}
+
+void large() {
+  const Runtime runtime;
+  const Stream stream{Gpu()};
+  stream.queue.run(stream.first.dispatch(64 << 20, 64));
+}
+
+// Prints the time that the program itself reads for a dispatch.
 void own_timer() {
   const Runtime runtime;
   const Gpu gpu;
@@ -224,11 +272,23 @@ void own_timer() {
 }  // namespace
 
 int main(int argc, char** argv) {
-  const std::map<std::string, void (*)()> modes = {
-      {"launch", launch},     {"threads", threads}, {"names", names},         {"streams", streams},
-      {"gpus", gpus},         {"end", end},         {"unwaited", unwaited},   {"abandon", abandon},
-      {"children", children}, {"restart", restart}, {"overwrite", overwrite}, {"own-timer", own_timer},
-      {"reload", reload}};
+  const std::map<std::string, void (*)()> modes = {{"launch", launch},
+                                                   {"threads", threads},
+                                                   {"names", names},
+                                                   {"streams", streams},
+                                                   {"gpus", gpus},
+                                                   {"end", end},
+                                                   {"unwaited", unwaited},
+                                                   {"abandon", abandon},
+                                                   {"children", children},
+                                                   {"restart", restart},
+                                                   {"overwrite", overwrite},
+                                                   {"own-timer", own_timer},
+                                                   {"reload", reload},
+                                                   {"settings", settings},
+                                                   {"small-disk", small_disk},
+                                                   {"large", large},
+                                                   {"shared-queue", shared_queue}};
   arguments.assign(argv, argv + argc);
   try {
     modes.at(arguments.at(1))();
