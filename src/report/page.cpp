@@ -149,6 +149,9 @@ class Page : public Sink {
     json_.open_object();
     write_head(results);
     json_.field("kernels", results.kernel_names);
+    json_.key("short_names").array(results.kernel_names, [&](const std::string& name) {
+      json_.value(tool::displayed_name(name, NameForm::kTruncated));
+    });
     json_.key("gpus").objects(results.devices, [&](const Device& device) {
       json_.field("label", device.label).field("target", device.agent->name).field("host", device.run->host);
       json_.field("product", device.run->product_name(*device.agent));

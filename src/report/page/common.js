@@ -56,7 +56,7 @@ const timeUnit = (ns) => [[1e9, "s"], [1e6, "ms"], [1e3, "µs"]].find(([size]) =
 
 function formatTime(ns) {
   const [size, unit] = timeUnit(ns);
-  return `${formatNumber(ns / size)} ${unit}`;
+  return `${(ns / size).toFixed(size > 1 ? 2 : 0)} ${unit}`;
 }
 
 // About `count` round numbers between two ends.

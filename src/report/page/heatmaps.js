@@ -3,6 +3,7 @@
 const DIMENSIONS = ["XCC", "AID", "Engine", "Array", "WGP", "Instance"];
 const INSTANCE = DIMENSIONS.length - 1;
 const MAPS_AT_FIRST = 24;
+const EVEN_HEAT = 0.4; // of a map whose values are all the same
 
 // Instances of the L2 cache are its channels.
 const dimensionName = (dimension, counter) =>
@@ -24,7 +25,9 @@ function heatMap(map, means) {
   const label = (place, dimensions) => dimensions.map((d) => `${dimensionName(d, counter)} ${place[d]}`).join(", ");
   const columns = [...new Set(map.places.map((place) => place[across]))].sort((a, b) => a - b);
   const defined = means.filter((mean) => !Number.isNaN(mean));
-  const [bottom, top] = [Math.min(least(defined), 0), Math.max(greatest(defined), 0)];
+  const ends = $("#map-zero").checked || defined.length === 0 ? [...defined, 0] : defined;
+  const [bottom, top] = [least(ends), greatest(ends)];
+  const uneven = formatNumber(bottom) !== formatNumber(top);
 
   function cell(entry) {
     if (!entry) return html("td", {});
@@ -32,7 +35,7 @@ function heatMap(map, means) {
     const where = across === undefined ? "Whole GPU" : label(place, [...down, across]);
     const title = `${where}: ${formatNumber(mean)} ${counter.unit}`;
     if (Number.isNaN(mean)) return html("td", { title, class: "absent" }, "?");
-    const heat = (mean - bottom) / (top - bottom || 1);
+    const heat = uneven ? (mean - bottom) / (top - bottom) : EVEN_HEAT * (mean !== 0);
     const style = `background: color-mix(in oklab, var(--hot) ${(100 * heat).toFixed(1)}%, var(--cold))`;
     return html("td", { title, style, class: heat > 0.55 ? "hot" : null }, $("#map-values").checked && compactFormat.format(mean));
   }
@@ -43,18 +46,20 @@ function heatMap(map, means) {
       columns.map((column) => cell(row.find(({ place }) => place[across] === column)))));
   const heading = across !== undefined && html("tr", {}, html("th", { scope: "row" }, dimensionName(across, counter)),
     columns.map((column) => html("th", { scope: "col" }, String(column))));
-  const spread = sum(defined) > 0 && defined.length > 1 && `; highest is ${(top * defined.length / sum(defined)).toFixed(2)} × the mean`;
+  const excess = (greatest(defined) * defined.length) / sum(defined) - 1;
   return html("figure", {},
-    html("figcaption", {}, counter.name, html("small", {}, map.target)),
+    html("figcaption", {}, counter.name, html("small", {}, [counter.unit, map.target].filter(Boolean).join(", "))),
     html("table", { class: "map" }, heading, rows),
-    html("div", { class: "scale" }, formatNumber(bottom), html("i", {}), `${formatNumber(top)} ${counter.unit}`.trim(), spread));
+    html("div", { class: "scale" }, formatNumber(bottom), uneven ? [html("i", {}), formatNumber(top)] : " everywhere"),
+    uneven && sum(defined) > 0 && html("div", { class: "scale" }, `highest: ${formatPercent(excess)} above the mean`));
 }
 
 function drawHeatMaps(limit = MAPS_AT_FIRST) {
   const shown = data.maps
     .filter((map) => includes(data.counters[map.counter].name, $("#map-search").value))
     .map((map) => ({ map, means: mapMeans(map, $("#map-kernel").value) }))
-    .filter(({ means }) => means);
+    .filter(({ means }) => means)
+    .sort((a, b) => b.means.length - a.means.length); // maps of one size stand side by side
   fill($("#heatmaps .figures"), [
     shown.slice(0, limit).map(({ map, means }) => heatMap(map, means)),
     shown.length > limit && html("button", { click: () => drawHeatMaps(Infinity) }, `Show all ${shown.length}`),
@@ -68,6 +73,6 @@ function setUpHeatMaps() {
     html("option", { value: "" }, "All kernels"),
     kernelsByTime.filter((kernel) => mapped.has(kernel)).map((kernel) => html("option", { value: kernel }, data.kernels[kernel].slice(0, 200))),
   ]);
-  for (const control of ["#map-kernel", "#map-search", "#map-values"]) $(control).oninput = () => drawHeatMaps();
+  for (const control of ["#map-kernel", "#map-search", "#map-values", "#map-zero"]) $(control).oninput = () => drawHeatMaps();
   drawHeatMaps();
 }

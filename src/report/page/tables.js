@@ -2,13 +2,16 @@
 
 const PAGE_OF_ROWS = 200;
 
-// A column has a title, value(row) to sort by, and optionally show(row), unit, help and text (it holds words).
+// A column has a title, value(row) to sort by, and optionally show(row), unit, help and three flags: text (it
+// holds words), left (its alignment) and gauge (cells are shaded by their share of the greatest).
 // A value that is null or NaN sorts last in both directions.
 function sortableTable(container, columns, firstSort) {
   let rows = [];
   let limit = PAGE_OF_ROWS;
   let sorted = firstSort;
   let ascending = Boolean(sorted.text);
+
+  const alignment = (column) => (column.text || column.left ? "text" : "");
 
   function compare(a, b) {
     const [x, y] = [sorted.value(a), sorted.value(b)];
@@ -17,11 +20,12 @@ function sortableTable(container, columns, firstSort) {
     return (sorted.text ? x.localeCompare(y) : x - y) * (ascending ? 1 : -1);
   }
 
-  function cell(column, row) {
+  function cell(column, row, top) {
     const value = column.value(row);
-    const kind = column.text ? "text" : "";
+    const kind = alignment(column);
     if (value === null) return html("td", { class: `${kind} absent`, title: "not collected" }, "–");
     const content = column.show ? column.show(row) : column.text ? value : formatNumber(value);
+    if (column.gauge && value > 0) return html("td", { class: "gauge", style: `--fill: ${(90 * value) / top}%` }, content);
     return html("td", { class: Number.isNaN(value) ? "absent" : kind }, content);
   }
 
@@ -32,7 +36,7 @@ function sortableTable(container, columns, firstSort) {
   }
 
   const headings = columns.map((column) =>
-    html("th", { scope: "col", class: column.text ? "text" : null, title: column.help || null },
+    html("th", { scope: "col", class: alignment(column), title: column.help || null },
       html("button", { click: () => sortBy(column) },
         html("span", {}, column.title), column.unit ? html("small", {}, column.unit) : null)));
   const body = html("tbody", {});
@@ -44,7 +48,8 @@ function sortableTable(container, columns, firstSort) {
     for (const heading of headings) heading.removeAttribute("aria-sort");
     headings[columns.indexOf(sorted)].setAttribute("aria-sort", ascending ? "ascending" : "descending");
     rows.sort(compare);
-    fill(body, rows.slice(0, limit).map((row) => html("tr", {}, columns.map((column) => cell(column, row)))));
+    const tops = columns.map((column) => column.gauge && greatest(rows, (row) => column.value(row) || 0));
+    fill(body, rows.slice(0, limit).map((row) => html("tr", {}, columns.map((column, i) => cell(column, row, tops[i])))));
     more.hidden = rows.length <= limit;
     more.textContent = `Show more (${formatNumber(Math.max(rows.length - limit, 0))} left)`;
     empty.hidden = rows.length > 0;
@@ -104,7 +109,7 @@ function leadingColumns() {
 const timeColumn = (title, value) => ({ title, value, show: (row) => formatTime(value(row)) });
 
 function formatOccupancy({ lowest, highest }) {
-  const [low, high] = [lowest, highest].map((share) => Math.round(100 * share));
+  const [low, high] = [lowest, highest].map((share) => Math.round(1000 * share) / 10);
   return low === high ? `${low}%` : `${low}–${high}%`;
 }
 
@@ -114,7 +119,12 @@ function kernelTable() {
   return sortableTable($("#kernels .table"), [
     ...leadingColumns(),
     total,
-    { title: "Share", value: (row) => row.share, show: (row) => [formatPercent(row.share), bar(row.share, colourName(row.kernel))] },
+    {
+      title: "Share of time",
+      left: true,
+      value: (row) => row.share,
+      show: (row) => [html("span", { class: "share" }, formatPercent(row.share)), bar(row.share, colourName(row.kernel))],
+    },
     timeColumn("Mean", (row) => row.time / row.calls),
     timeColumn("Shortest", (row) => row.shortest),
     timeColumn("Longest", (row) => row.longest),
@@ -137,6 +147,7 @@ function metricTable() {
       title: counter.name,
       unit: counter.unit,
       help: counter.description,
+      gauge: true,
       value: (row) => row.values[index]?.[$("#statistic").value] ?? null,
     };
   });

@@ -1,8 +1,9 @@
 // Dispatches over time, one lane for each queue. Only the lanes and times in view are drawn.
 
-const LANE_HEIGHT = 22;
+const LANE_HEIGHT = 24;
 const AXIS_HEIGHT = 22;
 const MAX_TIMELINE_HEIGHT = 420;
+const NARROWEST_LABEL = 20;
 const NARROWEST_VIEW = 100; // ns
 
 // A lane's spans are parallel lists, by start time. A span stands for several dispatches in very long runs.
@@ -194,6 +195,10 @@ class Timeline {
       painted[sought] = left + width;
       pen.fillStyle = this.colour(sought ? colourName(lane.kernels[span]) : "--line");
       pen.fillRect(left, y, width, height);
+      const name = data.short_names[lane.kernels[span]];
+      if (width < NARROWEST_LABEL || pen.measureText(name).width > width - 6) continue;
+      pen.fillStyle = this.colour("--card");
+      pen.fillText(name, left + 3, top + LANE_HEIGHT / 2);
     }
     if (this.marked?.row !== row) return;
     const start = lane.starts[this.marked.span];
