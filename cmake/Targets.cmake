@@ -1,10 +1,38 @@
 # One function for each kind of target. All take NAME SOURCES... [USES LIBRARIES...].
 
+# Our headers and ROCR's, without ROCR itself: code that is loaded into an application must never
+# bring in a second copy of the runtime.
+add_library(aqlprof_public_headers INTERFACE)
+target_include_directories(aqlprof_public_headers INTERFACE
+  ${PROJECT_SOURCE_DIR}/include ${PROJECT_BINARY_DIR}/include)
+target_include_directories(aqlprof_public_headers SYSTEM INTERFACE ${AQLPROF_HSA_INCLUDE_DIR})
+
+add_library(aqlprof_headers INTERFACE)
+target_include_directories(aqlprof_headers INTERFACE ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(aqlprof_headers INTERFACE aqlprof_public_headers)
+
 # A part of the product, as the static library aqlprof_NAME.
 function(aqlprof_add_part name)
   cmake_parse_arguments(ARG "" "" USES ${ARGN})
   add_library(aqlprof_${name} STATIC ${ARG_UNPARSED_ARGUMENTS})
   target_link_libraries(aqlprof_${name} PUBLIC aqlprof_headers ${ARG_USES})
+endfunction()
+
+# lib/libNAME.so, with the symbols that exports.map lists. Other projects link it as aqlprof::EXPORT_AS.
+function(aqlprof_add_library name)
+  cmake_parse_arguments(ARG "" "EXPORT_AS;VERSION" USES ${ARGN})
+  add_library(${name} SHARED ${ARG_UNPARSED_ARGUMENTS})
+  add_library(aqlprof::${ARG_EXPORT_AS} ALIAS ${name})
+  target_link_libraries(${name}
+    PRIVATE aqlprof_headers ${ARG_USES}
+    INTERFACE $<BUILD_INTERFACE:aqlprof_public_headers>)
+  target_link_options(${name} PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+  set_target_properties(${name} PROPERTIES
+    EXPORT_NAME ${ARG_EXPORT_AS} VERSION ${ARG_VERSION} SOVERSION 1
+    LIBRARY_OUTPUT_DIRECTORY ${AQLPROF_LIB_DIR} LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+  # The unversioned name is part of the runtime, since ROCR opens that name.
+  install(TARGETS ${name} EXPORT aqlprof
+    LIBRARY COMPONENT runtime INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 endfunction()
 
 # lib/aqlprof/libNAME.so, which the command loads into other programs.
@@ -17,7 +45,15 @@ function(aqlprof_add_plugin name)
   install(TARGETS ${name} LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR}/aqlprof COMPONENT runtime)
 endfunction()
 
-# A GoogleTest program, run as one ctest test. LABELS are ctest labels.
+# Lets `cmake --build . --target GROUP` build the target NAME, with the rest of its group.
+function(aqlprof_add_to_group group name)
+  if(NOT TARGET ${group})
+    add_custom_target(${group})
+  endif()
+  add_dependencies(${group} ${name})
+endfunction()
+
+# A GoogleTest program, run as one ctest test. Each of LABELS is a ctest label, and a group LABEL_tests.
 function(aqlprof_add_test name)
   if(NOT AQLPROF_BUILD_TESTS)
     return()
@@ -29,6 +65,9 @@ function(aqlprof_add_test name)
   target_compile_options(${name} PRIVATE -O0)
   add_test(NAME ${name} COMMAND ${name} --gtest_brief=1)
   set_tests_properties(${name} PROPERTIES LABELS "${ARG_LABELS}" TIMEOUT 600)
+  foreach(label ${ARG_LABELS})
+    aqlprof_add_to_group(${label}_tests ${name})
+  endforeach()
 endfunction()
 
 # A Google Benchmark program, in the build's bench folder.
@@ -40,6 +79,7 @@ function(aqlprof_add_benchmark name)
   add_executable(${name} ${ARG_UNPARSED_ARGUMENTS})
   target_link_libraries(${name} PRIVATE aqlprof_test_support benchmark::benchmark_main ${ARG_USES})
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bench)
+  aqlprof_add_to_group(benchmarks ${name})
 endfunction()
 
 # A libFuzzer program, in the build's fuzz folder, with a quick seeded run as a test. The first
@@ -58,4 +98,5 @@ function(aqlprof_add_fuzzer name)
   add_test(NAME ${name}
     COMMAND ${name} -seed=1 -runs=5000 ${found} ${CMAKE_CURRENT_SOURCE_DIR}/corpus/${name})
   set_tests_properties(${name} PROPERTIES LABELS fuzz TIMEOUT 600)
+  aqlprof_add_to_group(fuzz_tests ${name})
 endfunction()

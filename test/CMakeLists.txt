@@ -6,6 +6,7 @@ if(AQLPROF_BUILD_BENCHMARKS)
 endif()
 
 file(GLOB folders CONFIGURE_DEPENDS */CMakeLists.txt)
+list(FILTER folders EXCLUDE REGEX /packaging/)
 foreach(folder ${folders})
   cmake_path(GET folder PARENT_PATH folder)
   add_subdirectory(${folder})

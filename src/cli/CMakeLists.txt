@@ -2,13 +2,15 @@ find_package(CLI11 REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(aqlprof_command ${sources})
-target_link_libraries(aqlprof_command PRIVATE aqlprof_headers aqlprof CLI11::CLI11 fmt::fmt
-  nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
-foreach(part pmc trace decode metrics sim_launch report run selftest)
-  target_link_libraries(aqlprof_command PRIVATE $<TARGET_NAME_IF_EXISTS:aqlprof_${part}>)
-endforeach()
-target_link_libraries(aqlprof_command PRIVATE $<TARGET_NAME_IF_EXISTS:hsa-amd-aqlprofile64>)
+target_link_libraries(aqlprof_command PRIVATE
+  aqlprof_decode aqlprof_metrics aqlprof_pmc aqlprof_report aqlprof_run aqlprof_selftest aqlprof_sim_launch
+  aqlprof_trace aqlprof hsa-amd-aqlprofile64
+  CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
 target_compile_definitions(aqlprof_command PRIVATE AQLPROF_VERSION="${PROJECT_VERSION}")
+
+file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 set_target_properties(aqlprof_command PROPERTIES
-  OUTPUT_NAME aqlprof RUNTIME_OUTPUT_DIRECTORY ${AQLPROF_BIN_DIR}
-  INSTALL_RPATH $ORIGIN/../${CMAKE_INSTALL_LIBDIR})
+  OUTPUT_NAME aqlprof RUNTIME_OUTPUT_DIRECTORY ${AQLPROF_BIN_DIR} INSTALL_RPATH $ORIGIN/${bin_to_lib})
+# An RPATH, unlike a RUNPATH, finds our library even when LD_LIBRARY_PATH leads to AMD's.
+target_link_options(aqlprof_command PRIVATE LINKER:--disable-new-dtags)
+install(TARGETS aqlprof_command RUNTIME COMPONENT runtime)

@@ -51,7 +51,8 @@ class Register(NamedTuple):
 def read_header(root: Path, header: str) -> dict[str, Register]:
     stem = root / header.split("_")[0] / header
     offsets = dict(re.findall(r"#define (?:mm|reg)(\w+)\s+(\w+)", Path(f"{stem}_offset.h").read_text()))
-    masks = re.findall(r"#define (\w+?)__(\w+)_MASK\s+(0x[0-9A-Fa-f]+)", Path(f"{stem}_sh_mask.h").read_text())
+    masks = re.findall(r"#define (\w+?)__(\w+)_MASK\s+(0x[0-9A-Fa-f]+)",
+                       Path(f"{stem}_sh_mask.h").read_text())
     fields: dict[str, list[tuple[str, int]]] = {}
     for register, field, mask in masks:
         fields.setdefault(register, []).append((field, int(mask, 16)))

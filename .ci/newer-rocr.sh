@@ -1,0 +1,19 @@
+# shellcheck shell=bash
+# The same binaries under ROCR 6.3, and the public headers on top of its headers.
+source .ci/common.sh
+install_newer_rocr
+
+# Its folder also holds a C++ runtime, curl and much else, which the tests' other programs must not load.
+mkdir -p build/ci/rocr-alone
+ln -sf "$newer_rocr"/lib/libhsa-runtime64.so* build/ci/rocr-alone
+LD_LIBRARY_PATH=$PWD/build/ci/rocr-alone run_tests build -L simulator | tee build/ci/newer-rocr.log
+for gpu in gfx942 gfx1100 gfx1201; do
+  grep -q "end_to_end\.$gpu \.* *Passed" build/ci/newer-rocr.log
+done
+
+for hsa in /usr "$newer_rocr"; do
+  for compiler in 'gcc -x c -std=c11' 'g++ -x c++ -std=c++11'; do
+    $compiler -fsyntax-only -Wall -Wextra -Werror -Iinclude -Ibuild/include -isystem "$hsa/include" include/*/*.h
+  done
+done
+gcc -fsyntax-only -Werror -Iinclude -Ibuild/include -isystem "$newer_rocr/include" test/api/layouts.c

@@ -1,0 +1,30 @@
+"""For Spack 1.0 and later: spack repo add packaging/spack_repo/aqlprof && spack install aqlprof"""
+from pathlib import Path
+from typing import List
+
+from spack.package import depends_on, license, variant, version
+from spack_repo.builtin.build_systems.cmake import CMakePackage
+
+
+class Aqlprof(CMakePackage):
+    """Performance counters and thread traces for AMD GPUs: an independent drop-in for AQLprofile,
+    with a profiler command, a trace decoder and a simulated GPU."""
+
+    # The checkout that holds this recipe.
+    git = Path(__file__).resolve().parents[5].as_uri()
+
+    license("MIT")
+    version("main", branch="main")
+    variant("tools", default=True, description="Build the command, libaqlprof and the simulator too")
+
+    depends_on("c", type="build")
+    depends_on("cxx", type="build")
+    depends_on("cmake@3.22:", type="build")
+    # From 6.3 on, ROCR brings hsakmt with it.
+    depends_on("hsa-rocr-dev@6.3:")
+    for library in ("cli11", "fmt@9:", "libdrm", "nlohmann-json", "numactl", "yaml-cpp"):
+        depends_on(library, when="+tools")
+    depends_on("llvm-amdgpu", when="+tools", type="build")
+
+    def cmake_args(self) -> List[str]:
+        return [self.define_from_variant("AQLPROF_BUILD_TOOLS", "tools")]

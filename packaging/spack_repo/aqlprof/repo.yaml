@@ -1,0 +1,3 @@
+repo:
+  namespace: aqlprof
+  api: v2.0
