@@ -31,6 +31,9 @@ void note_dispatch(Recording& recording, const tool::Dispatch& dispatch) {
   ++recording.dispatches;
   recording.last_id = std::max(recording.last_id, dispatch.id);
   recording.first_start = std::min(recording.first_start, dispatch.start);
+  BusyTime& busy = recording.busy[dispatch.node];
+  busy = {std::min(busy.start, dispatch.start), std::max(busy.end, dispatch.end),
+          busy.measured || dispatch.layout != 0 || recording.traces.contains(dispatch.id)};
   const uint64_t where = (volume(dispatch.grid) << 8) + recording.gpus[dispatch.node] + 1;
   recording.fingerprint += std::hash<std::string>()(kernel->second.symbol) * where;
 }
@@ -71,6 +74,33 @@ Recording scan(const std::filesystem::path& path, size_t pass, const Run& run, R
                                           counted(recording.dispatches, "dispatch", "dispatches")));
   }
   return recording;
+}
+
+// The tool keeps dispatches apart only within a process.
+bool share_gpu(const std::vector<Recording>& pass, uint32_t node) {
+  std::vector<BusyTime> times;
+  for (const Recording& recording : pass) {
+    if (recording.busy.contains(node)) times.push_back(recording.busy.at(node));
+  }
+  std::ranges::sort(times, {}, &BusyTime::start);
+  uint64_t busy_until = 0;
+  uint64_t measured_until = 0;
+  for (const BusyTime& time : times) {
+    if (time.start < (time.measured ? busy_until : measured_until)) return true;
+    busy_until = std::max(busy_until, time.end);
+    if (time.measured) measured_until = std::max(measured_until, time.end);
+  }
+  return false;
+}
+
+void note_shared_gpus(const std::vector<Recording>& pass, const Run& run, Results& results) {
+  for (const Agent& agent : run.agents) {
+    if (!share_gpu(pass, agent.logical_node_id)) continue;
+    add_once(results.notices,
+             fmt::format("warning: several processes used {} over the same time. A GPU has one set of "
+                         "counters, so their results may disturb each other; give each its own GPU",
+                         run.label(agent)));
+  }
 }
 
 bool same_command(const Recording& a, const Recording& b) { return a.process.command == b.process.command; }
@@ -165,6 +195,7 @@ std::vector<RecordedRun> survey(const std::vector<std::filesystem::path>& record
     RecordedRun& recorded = runs.emplace_back(RecordedRun{.run = std::move(plan.run)});
     for (auto& [pass, recordings] : plan.passes) {
       recorded.passes.push_back(pass);
+      note_shared_gpus(recordings, recorded.run, results);
       add_pass(recorded.processes, std::move(recordings));
     }
   }

@@ -11,6 +11,13 @@
 
 namespace aqlprof::report {
 
+// From a process's first dispatch on a GPU to its last.
+struct BusyTime {
+  uint64_t start = UINT64_MAX;
+  uint64_t end = 0;
+  bool measured = false;  // by counters or a trace
+};
+
 // All that a record file holds, except its dispatches.
 struct Recording {
   std::filesystem::path path;
@@ -20,6 +27,7 @@ struct Recording {
   std::map<uint32_t, tool::Layout> layouts;
   std::map<uint32_t, tool::Kernel> kernels;
   std::map<uint64_t, std::vector<ThreadTrace>> traces;  // by dispatch
+  std::map<uint32_t, BusyTime> busy;                    // by node
   uint64_t dispatches = 0;  // a file that is still being written may have more by now
   uint64_t last_id = 0;
   uint64_t first_start = UINT64_MAX;

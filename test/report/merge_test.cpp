@@ -109,6 +109,20 @@ TEST_F(Merge, KnowsProcessesByTheirLaunchesThenByTheirOrder) {
                                   "PID 11, Agent 1 #1 other TCC_HIT=3 TCC_MISS=30"));
 }
 
+TEST_F(Merge, WarnsOfProcessesThatShareAGpuWhileOneCounts) {
+  const auto notices = [&](const std::vector<std::string>& counters, uint64_t second_start) {
+    save(make_run(counters));
+    process(1, counters, 1).add({.duration = 1000});
+    process(1, {}, 2).wait_until(second_start).add({});
+    rows();
+    return notices_;
+  };
+  EXPECT_THAT(notices({"SQ_WAVES"}, 5999), ElementsAre(HasSubstr("several processes used Agent 1")));
+  EXPECT_THAT(notices({"SQ_WAVES"}, 4001), ElementsAre(HasSubstr("several processes used Agent 1")));
+  EXPECT_THAT(notices({"SQ_WAVES"}, 6000), ElementsAre());
+  EXPECT_THAT(notices({}, 5000), ElementsAre());
+}
+
 TEST_F(Merge, JoinsSeparateJobsRankByRank) {
   report::Run run = make_run({"HITS_PER_MISS"}, 2);
   for (const uint32_t rank : {10, 2}) {

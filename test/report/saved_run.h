@@ -36,7 +36,12 @@ class RecordedProcess {
   RecordedProcess(const std::filesystem::path& records, const report::Run& run, size_t pass,
                   const std::vector<std::string>& counters, uint32_t pid = 100, uint32_t node = kGpuNode);
 
+  // The first dispatch starts at 5000 ns, and each other 500 ns after the one before.
   RecordedProcess& add(const Launch& launch);
+  RecordedProcess& wait_until(uint64_t time) {
+    now_ = time;
+    return *this;
+  }
   const std::filesystem::path& path() const { return writer_.path(); }
 
  private:
