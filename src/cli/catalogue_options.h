@@ -1,11 +1,13 @@
 // The options with which `list` and `plan` choose a catalogue.
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
 #include "cli/commands.h"
 #include "metrics/listing.h"
+#include "run/gpus.h"
 
 namespace aqlprof::cli {
 
@@ -30,7 +32,15 @@ struct CatalogueOptions {
   // The one that --gpu names, or else one for each supported target in this machine.
   std::vector<metrics::Topology> topologies() const {
     if (!gpu.empty()) return {metrics::typical_topology(gpu)};
-    return {};
+    std::map<std::string, metrics::Topology> by_target;
+    for (const run::Node& node : run::find_nodes({})) {
+      if (node.is_gpu && node.visible && node.refusal().empty())
+        by_target.emplace(node.name, node.topology());
+    }
+    std::vector<metrics::Topology> found;
+    found.reserve(by_target.size());
+    for (const auto& [target, topology] : by_target) found.push_back(topology);
+    return found;
   }
 };
 

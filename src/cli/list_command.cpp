@@ -29,7 +29,8 @@ void add_list_command(CLI::App& app) {
   const auto options = std::make_shared<ListOptions>();
   CLI::App* command = app.add_subcommand("list", "List counters and metrics");
   options->add_to(*command);
-  command->add_option("PATTERN", options->patterns, "Part of a name, or a whole name with * and ?");
+  command->add_option("PATTERN", options->patterns, "Part of a name, or a whole name with * and ?")
+      ->delimiter(',');
   command->callback([options] { list_names(*options); });
 }
 

@@ -28,13 +28,9 @@ const std::map<std::string, std::string>& targets_by_name() {
   return kTargets;
 }
 
-// These two events add up whichever counter is in the slot before them.
 std::optional<Accumulation> accumulation_by(const Quantity& quantity) {
-  const std::string name = quantity.name.substr(0, quantity.name.find('['));
   if (!quantity.formula.empty()) return std::nullopt;
-  if (name == "SQ_ACCUM_PREV") return Accumulation::kLowRes;
-  if (name == "SQ_ACCUM_PREV_HIRES") return Accumulation::kHighRes;
-  return std::nullopt;
+  return accumulation_named(quantity.name.substr(0, quantity.name.find('[')));
 }
 
 // Follows a user's list, to give each accumulator the counter that it was meant for.
@@ -86,10 +82,15 @@ std::vector<std::string> split_requests(const std::vector<std::string>& argument
   for (const std::string& argument : arguments) {
     requests.emplace_back();
     int depth = 0;
-    for (const char c : printable(argument)) {
+    const std::string text = printable(argument);
+    const auto is_operator = [&](size_t at) {
+      return std::string_view("+-*/").find(text[at]) != std::string_view::npos;
+    };
+    for (size_t i = 0; i < text.size(); ++i) {
+      const char c = text[i];
       if (c == '(' || c == '[') ++depth;
       if (c == ')' || c == ']') --depth;
-      if (depth <= 0 && (c == ',' || c == ' ')) {
+      if (depth <= 0 && (c == ',' || (c == ' ' && !is_operator(i - 1) && !is_operator(i + 1)))) {
         requests.emplace_back();
       } else {
         requests.back() += c;
@@ -195,6 +196,16 @@ Quantity Catalogue::resolve(std::string_view request) const {
 
 std::vector<Quantity> Catalogue::resolve_all(const std::vector<std::string>& requests,
                                              std::vector<Refusal>* unknown) const {
+  std::vector<Quantity> quantities;
+  std::set<std::string> names;
+  for (Quantity& quantity : resolve_each(requests, unknown)) {
+    if (names.insert(quantity.name).second) quantities.push_back(std::move(quantity));
+  }
+  return quantities;
+}
+
+std::vector<Quantity> Catalogue::resolve_each(const std::vector<std::string>& requests,
+                                              std::vector<Refusal>* unknown) const {
   if (requests.size() > kMaxRequests) {
     throw std::runtime_error(
         fmt::format("{} names are more than the limit of {}", requests.size(), kMaxRequests));
@@ -206,7 +217,8 @@ std::vector<Quantity> Catalogue::resolve_all(const std::vector<std::string>& req
     try {
       Quantity quantity = resolve(request);
       accumulators.bind(quantity, names.contains(quantity.name));
-      if (names.insert(quantity.name).second) quantities.push_back(std::move(quantity));
+      names.insert(quantity.name);
+      quantities.push_back(std::move(quantity));
     } catch (const UnknownName& error) {
       if (unknown == nullptr) throw;
       unknown->push_back({request, error.what()});

@@ -22,7 +22,7 @@ class UnknownName : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-// Cuts arguments at the commas and white space that are outside brackets.
+// Cuts arguments at the commas and white space that are outside brackets, but not beside an operator.
 std::vector<std::string> split_requests(const std::vector<std::string>& arguments);
 
 // Constant once made, so threads may share it.
@@ -47,6 +47,10 @@ class Catalogue {
   };
   std::vector<Quantity> resolve_all(const std::vector<std::string>& requests,
                                     std::vector<Refusal>* unknown = nullptr) const;
+
+  // The same, but repeats stay.
+  std::vector<Quantity> resolve_each(const std::vector<std::string>& requests,
+                                     std::vector<Refusal>* unknown = nullptr) const;
 
   // Such as TCC_HIT[3] or accumulate(SQ_LEVEL_WAVES,HIGH_RES); BLOCK:ID if the event has no name.
   std::string name_of(const Counter& counter) const;

@@ -19,14 +19,15 @@ namespace aqlprof::metrics {
 namespace {
 
 [[noreturn]] void refuse(const YAML::Node& node, const std::string& cause) {
-  throw YAML::ParserException(node.Mark(), cause);
+  throw YAML::Exception(node.Mark(), cause);
 }
 
 // Refuses what YAML::Load would take badly: it recurses through any nesting, and drops a second document.
 class OutlineCheck : public YAML::EventHandler {
  public:
+  // An empty second document is a closing "---". After a stray comma, the parser makes them without end.
   void OnDocumentStart(const YAML::Mark& mark) override {
-    if (documents_++ > 0) throw YAML::ParserException(mark, "unexpected text after the first YAML document");
+    if (++documents_ > 2) check_document(mark);
   }
   void OnSequenceStart(const YAML::Mark& mark, const std::string&, YAML::anchor_t,
                        YAML::EmitterStyle::value) override {
@@ -41,13 +42,19 @@ class OutlineCheck : public YAML::EventHandler {
   void OnDocumentEnd() override {}
   void OnNull(const YAML::Mark&, YAML::anchor_t) override {}
   void OnAlias(const YAML::Mark&, YAML::anchor_t) override {}
-  void OnScalar(const YAML::Mark&, const std::string&, YAML::anchor_t, const std::string&) override {}
+  void OnScalar(const YAML::Mark& mark, const std::string&, YAML::anchor_t, const std::string&) override {
+    check_document(mark);
+  }
 
  private:
+  void check_document(const YAML::Mark& mark) const {
+    if (documents_ > 1) throw YAML::Exception(mark, "unexpected text after the first YAML document");
+  }
+
   void enter(const YAML::Mark& mark) {
+    check_document(mark);
     if (++depth_ <= kMaxNesting) return;
-    throw YAML::ParserException(mark,
-                                fmt::format("nesting is deeper than the limit of {} levels", kMaxNesting));
+    throw YAML::Exception(mark, fmt::format("nesting is deeper than the limit of {} levels", kMaxNesting));
   }
 
   size_t documents_ = 0;
@@ -215,6 +222,13 @@ class DefinitionsReader {
   size_t expanded_bytes_ = 0;
 };
 
+// The parser's own messages do not point to characters that look like spaces.
+const char* syntax_hint(std::string_view yaml) {
+  if (yaml.find("\n\t") != std::string_view::npos) return "; indent with spaces, not tabs";
+  if (yaml.find("\xC2\xA0") != std::string_view::npos) return "; replace the no-break spaces with plain ones";
+  return "";
+}
+
 }  // namespace
 
 std::vector<Definition> parse_definitions(std::string_view yaml, const std::string& file_name) {
@@ -223,14 +237,19 @@ std::vector<Definition> parse_definitions(std::string_view yaml, const std::stri
     throw std::runtime_error(fmt::format("{}: the file is larger than the limit of {} MiB", shown_name,
                                          kMaxDefinitionsBytes >> 20));
   }
+  const auto fault = [&](const YAML::Mark& mark, const std::string& cause) {
+    return std::runtime_error(
+        fmt::format("{}:{}: {}", shown_name, std::max(mark.line, 0) + 1, printable(cause)));
+  };
   try {
     std::istringstream stream{std::string(yaml)};
     YAML::Parser parser(stream);
     for (OutlineCheck check; parser.HandleNextDocument(check);) continue;
     return DefinitionsReader(shown_name).read(YAML::Load(stream.str()));
+  } catch (const YAML::ParserException& error) {
+    throw fault(error.mark, "not valid YAML: " + error.msg + syntax_hint(yaml));
   } catch (const YAML::Exception& error) {
-    throw std::runtime_error(
-        fmt::format("{}:{}: {}", shown_name, std::max(error.mark.line, 0) + 1, printable(error.msg)));
+    throw fault(error.mark, error.msg);
   }
 }
 

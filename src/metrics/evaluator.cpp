@@ -70,8 +70,7 @@ class Evaluator::Compiler {
   Compiler(Evaluator& evaluator, std::span<const Sample> layout) : evaluator_(evaluator), layout_(layout) {
     for (uint32_t i = 0; i < layout.size(); ++i) {
       const Event& event = layout[i].event;
-      samples_[{layout[i].pass, event.block, event.id, event.accumulation}].push_back(i);
-      passes_.insert(layout[i].pass);
+      samples_[{event.block, event.id, event.accumulation}][layout[i].pass].push_back(i);
     }
   }
 
@@ -101,11 +100,18 @@ class Evaluator::Compiler {
     std::vector<uint32_t> cells;
   };
 
+  using SamplesByPass = std::map<uint32_t, std::vector<uint32_t>>;
+
+  const SamplesByPass& samples_of(const Counter& counter) {
+    return samples_[{counter.block, counter.id, counter.accumulation}];
+  }
+
   // Empty unless the pass has every instance that the step covers.
-  Vector read(const Quantity& quantity, const Step& step, uint32_t pass) const {
+  Vector read(const Quantity& quantity, const Step& step, uint32_t pass) {
     const Counter& counter = quantity.inputs[step.left];
-    const auto found = samples_.find({pass, counter.block, counter.id, counter.accumulation});
-    if (found == samples_.end()) return {};
+    const SamplesByPass& passes = samples_of(counter);
+    const auto found = passes.find(pass);
+    if (found == passes.end()) return {};
 
     Vector result;
     std::set<uint32_t> instances;
@@ -122,19 +128,23 @@ class Evaluator::Compiler {
     return result;
   }
 
-  Vector read_anywhere(const Quantity& quantity, const Step& step) const {
-    for (const uint32_t pass : passes_) {
-      if (Vector result = read(quantity, step, pass); !result.cells.empty()) return result;
+  Vector read_anywhere(const Quantity& quantity, const Step& step) {
+    for (const auto& entry : samples_of(quantity.inputs[step.left])) {
+      if (Vector result = read(quantity, step, entry.first); !result.cells.empty()) return result;
     }
     return {};
   }
 
-  std::optional<uint32_t> pass_with_all(const Quantity& quantity) const {
-    for (const uint32_t pass : passes_) {
+  std::optional<uint32_t> pass_with_all(const Quantity& quantity) {
+    if (quantity.inputs.empty()) return std::nullopt;
+    const Counter& rarest = *std::min_element(
+        quantity.inputs.begin(), quantity.inputs.end(),
+        [&](const Counter& a, const Counter& b) { return samples_of(a).size() < samples_of(b).size(); });
+    for (const auto& entry : samples_of(rarest)) {
       const auto is_missing = [&](const Step& step) {
-        return step.operation == Operation::kCounter && read(quantity, step, pass).cells.empty();
+        return step.operation == Operation::kCounter && read(quantity, step, entry.first).cells.empty();
       };
-      if (std::none_of(quantity.steps.begin(), quantity.steps.end(), is_missing)) return pass;
+      if (std::none_of(quantity.steps.begin(), quantity.steps.end(), is_missing)) return entry.first;
     }
     return std::nullopt;
   }
@@ -174,9 +184,7 @@ class Evaluator::Compiler {
 
   Evaluator& evaluator_;
   std::span<const Sample> layout_;
-  std::set<uint32_t> passes_;
-  // By pass, block, event and accumulation.
-  std::map<std::tuple<uint32_t, uint32_t, uint32_t, Accumulation>, std::vector<uint32_t>> samples_;
+  std::map<std::tuple<uint32_t, uint32_t, Accumulation>, SamplesByPass> samples_;  // by block and event
 };
 
 Evaluator::Evaluator(std::span<const Quantity> quantities, std::span<const Sample> layout)

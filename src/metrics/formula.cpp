@@ -245,6 +245,13 @@ bool is_name(std::string_view text) {
          std::all_of(text.begin(), text.end(), is_word_character);
 }
 
+std::optional<Accumulation> accumulation_named(std::string_view name) {
+  const std::string capitals = upper_case(name);
+  if (capitals == "SQ_ACCUM_PREV") return Accumulation::kLowRes;
+  if (capitals == "SQ_ACCUM_PREV_HIRES") return Accumulation::kHighRes;
+  return std::nullopt;
+}
+
 std::optional<uint32_t> parse_index(std::string_view text) {
   const bool is_hex = text.starts_with("0x") || text.starts_with("0X");
   if (is_hex) text.remove_prefix(2);

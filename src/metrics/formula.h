@@ -40,6 +40,9 @@ Formula parse_formula(std::string_view text);
 
 bool is_name(std::string_view text);
 
+// SQ_ACCUM_PREV and SQ_ACCUM_PREV_HIRES add up whichever counter is in the slot before them.
+std::optional<Accumulation> accumulation_named(std::string_view name);
+
 // Decimal, or hexadecimal after 0x.
 std::optional<uint32_t> parse_index(std::string_view text);
 

@@ -8,8 +8,8 @@
 #include <stdexcept>
 
 #include "aqlprof/targets.h"
-#include "aqlprofile-sdk/aql_profile_v2.h"
 #include "metrics/builtin.h"
+#include "metrics/library_event.h"
 #include "metrics/text.h"
 
 namespace aqlprof::metrics {
@@ -26,19 +26,6 @@ const aqlprof_target_t& target_named(std::string_view name) {
   if (const aqlprof_target_t* target = aqlprof_find_target(lower_case(name).c_str())) return *target;
   throw std::runtime_error(fmt::format("unsupported GPU {}; the supported ones are {}", in_quotes(name),
                                        fmt::join(supported_targets(), " ")));
-}
-
-aqlprofile_pmc_event_t library_event(const Event& event) {
-  aqlprofile_pmc_event_t result{event.instance, event.id, {static_cast<uint32_t>(event.accumulation)}};
-  // Newer blocks lie outside the range of the field's enum.
-  std::memcpy(&result.block_name, &event.block, sizeof event.block);
-  return result;
-}
-
-Event own_event(const aqlprofile_pmc_event_t& event) {
-  Event result{0, event.block_index, event.event_id, static_cast<Accumulation>(event.flags.raw)};
-  std::memcpy(&result.block, &event.block_name, sizeof result.block);
-  return result;
 }
 
 std::optional<Block> query_block(aqlprofile_agent_handle_t agent, const std::string& name) {
@@ -131,6 +118,7 @@ Gpu::Gpu(Topology topology) : topology_(std::move(topology)) {
     block.accumulates = follows("accumulates");
     block.broadcast = follows("broadcast");
     if (follows("one-slot")) block.slots = 1;
+    if (follows("byte-ids")) block.max_event = UINT8_MAX;
     if (!follows("exclusive")) continue;
     for (const std::string& other : traits.rules["exclusive"]) {
       if (other != block.name) block.excludes = find_block(other)->id;
@@ -163,10 +151,10 @@ std::vector<Event> Gpu::events(const Counter& counter) const {
   return result;
 }
 
-std::vector<Sample> Gpu::samples(std::span<const Event> events) const {
+std::vector<Sample> Gpu::samples_on(uint64_t agent, std::span<const Event> events) {
   std::vector<aqlprofile_pmc_event_t> request(events.size());
   std::transform(events.begin(), events.end(), request.begin(), library_event);
-  SampleList list{{agent_}, {}};
+  SampleList list{{agent}, {}};
   const aqlprofile_handle_t packets =
       create_packets({list.agent, request.data(), static_cast<uint32_t>(request.size())});
   const hsa_status_t status = aqlprofile_pmc_iterate_data(packets, list_sample, &list);

@@ -37,8 +37,9 @@ struct Block {
   uint32_t instances = 0;
   uint32_t slots = 0;  // counters in each instance
   bool accumulates = false;
-  bool broadcast = false;            // all instances count the same events
-  std::optional<uint32_t> excludes;  // a block that cannot be in the same pass
+  bool broadcast = false;             // all instances count the same events
+  std::optional<uint32_t> excludes;   // a block that cannot be in the same pass
+  std::optional<uint32_t> max_event;  // set if some counters select fewer ids than the library validates
 };
 
 class Gpu {
@@ -58,7 +59,8 @@ class Gpu {
   std::vector<Event> events(const Counter& counter) const;
 
   // What the library reports for one pass of these events, in its order. Throws if it refuses them.
-  std::vector<Sample> samples(std::span<const Event> events) const;
+  std::vector<Sample> samples(std::span<const Event> events) const { return samples_on(agent_, events); }
+  static std::vector<Sample> samples_on(uint64_t agent, std::span<const Event> events);
 
  private:
   Topology topology_;

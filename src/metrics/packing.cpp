@@ -1,6 +1,7 @@
 #include "metrics/packing.h"
 
 #include <algorithm>
+#include <iterator>
 #include <map>
 #include <numeric>
 #include <utility>
@@ -11,6 +12,8 @@ namespace {
 // The search counts its work and not its time, so that a plan is the same on every machine.
 constexpr size_t kSearchEffort = 2000000;  // slots tried in passes
 constexpr size_t kMaxSearchedGroups = 1000;
+// Of the passes that hold a slot already, the first placing tries only the latest, so that it stays linear.
+constexpr size_t kHoldersTried = 8;
 
 // Passes being filled. Slots are taken out in the reverse of the order in which they were put in.
 class Passes {
@@ -21,21 +24,27 @@ class Passes {
   size_t mark() const { return log_.size(); }
   size_t effort() const { return effort_; }
 
+  const std::vector<uint32_t>& holders(uint32_t slot) const { return holders_[slot]; }
+
   // Leaves the group in even if it does not fit, and says whether it does.
   bool put(const Group& group, uint32_t pass) {
-    if (pass >= loads_.size()) loads_.resize(pass + 1, std::vector<uint32_t>(hardware_.banks.size()));
+    while (pass >= contents_.size()) contents_.emplace_back(hardware_.banks.size());
     for (const uint32_t slot : group) {
       ++effort_;
-      if (holds(pass, slot)) continue;
       const auto& [bank, rival] = hardware_.slots[slot];
-      const uint32_t cost = rival && holds(pass, *rival) ? 2 : 1;
+      std::vector<uint32_t>& taken = contents_[pass][bank];
+      const auto holds = [&](uint32_t one) {
+        return std::find(taken.begin(), taken.end(), one) != taken.end();
+      };
+      if (holds(slot)) continue;
+      const uint32_t cost = rival && holds(*rival) ? 2 : 1;
       log_.push_back({slot, cost});
       spare_[bank] -= holders_[slot].empty() ? cost - 1 : cost;
       holders_[slot].push_back(pass);
-      loads_[pass][bank] += cost;
+      taken.insert(taken.end(), cost, slot);
 
       const auto& [capacity, excludes] = hardware_.banks[bank];
-      if (loads_[pass][bank] > capacity || (excludes && loads_[pass][*excludes] > 0)) return false;
+      if (taken.size() > capacity || (excludes && !contents_[pass][*excludes].empty())) return false;
     }
     return true;
   }
@@ -44,19 +53,27 @@ class Passes {
     for (; log_.size() > mark; log_.pop_back()) {
       const auto [slot, cost] = log_.back();
       const uint32_t bank = hardware_.slots[slot].bank;
-      loads_[holders_[slot].back()][bank] -= cost;
+      std::vector<uint32_t>& taken = contents_[holders_[slot].back()][bank];
+      taken.resize(taken.size() - cost);
       holders_[slot].pop_back();
       spare_[bank] += holders_[slot].empty() ? cost - 1 : cost;
     }
   }
 
-  // The passes below `count` that can take the group, with the slots that it would add, fewest first.
-  std::vector<std::pair<size_t, uint32_t>> choices(const Group& group, size_t count) {
-    std::vector<std::pair<size_t, uint32_t>> found;
+  // How many slots the group would add to the pass, if it fits there.
+  std::optional<size_t> slots_added(const Group& group, uint32_t pass) {
     const size_t before = mark();
-    for (uint32_t pass = 0; pass < count; ++pass) {
-      if (put(group, pass)) found.emplace_back(mark() - before, pass);
-      undo(before);
+    const auto added = put(group, pass) ? std::optional(mark() - before) : std::nullopt;
+    undo(before);
+    return added;
+  }
+
+  // The candidates that can take the group, after the slots that it would add, fewest first.
+  std::vector<std::pair<size_t, uint32_t>> choices(const Group& group,
+                                                   const std::vector<uint32_t>& candidates) {
+    std::vector<std::pair<size_t, uint32_t>> found;
+    for (const uint32_t pass : candidates) {
+      if (const auto added = slots_added(group, pass)) found.emplace_back(*added, pass);
     }
     std::sort(found.begin(), found.end());
     return found;
@@ -75,19 +92,15 @@ class Passes {
   }
 
  private:
-  bool holds(uint32_t pass, uint32_t slot) const {
-    return std::find(holders_[slot].begin(), holders_[slot].end(), pass) != holders_[slot].end();
-  }
-
   struct Change {
     uint32_t slot;
     uint32_t cost;
   };
 
   const Hardware& hardware_;
-  std::vector<std::vector<uint32_t>> loads_;    // by pass and bank
-  std::vector<std::vector<uint32_t>> holders_;  // the passes that hold each slot
-  std::vector<ptrdiff_t> spare_;                // by bank
+  std::vector<std::vector<std::vector<uint32_t>>> contents_;  // slots, by pass and bank
+  std::vector<std::vector<uint32_t>> holders_;                // the passes that hold each slot
+  std::vector<ptrdiff_t> spare_;                              // by bank
   std::vector<Change> log_;
   size_t effort_ = 0;
 };
@@ -110,6 +123,7 @@ class Search {
     Packing best = first_fit();
     best.lower_bound = capacity_bound();
     if (groups_.size() > kMaxSearchedGroups) return best;
+    effort_limit_ = passes_.effort() + kSearchEffort;
     if (best.pass_count > best.lower_bound) best.lower_bound = std::max(best.lower_bound, conflict_bound());
 
     effort_limit_ = passes_.effort() + kSearchEffort;
@@ -132,8 +146,25 @@ class Search {
   // Each group goes to the earliest of the passes to which it adds least.
   Packing first_fit() {
     Packing packing;
+    // Passes only fill up, so a group starts to look where the last with the same banks found room.
+    std::map<std::vector<uint32_t>, uint32_t> first_with_room;
     for (const Group* group : groups_) {
-      const uint32_t pass = passes_.choices(*group, packing.pass_count + 1).front().second;
+      std::vector<uint32_t> banks;
+      std::vector<uint32_t> candidates;
+      for (const uint32_t slot : *group) {
+        banks.push_back(hardware_.slots[slot].bank);
+        const std::vector<uint32_t>& holders = passes_.holders(slot);
+        std::copy_n(holders.rbegin(), std::min(holders.size(), kHoldersTried),
+                    std::back_inserter(candidates));
+      }
+      std::sort(banks.begin(), banks.end());
+      uint32_t& first = first_with_room[banks];
+      while (!passes_.slots_added(*group, first)) ++first;
+      candidates.push_back(first);
+      std::sort(candidates.begin(), candidates.end());
+      candidates.erase(std::unique(candidates.begin(), candidates.end()), candidates.end());
+
+      const uint32_t pass = passes_.choices(*group, candidates).front().second;
       passes_.put(*group, pass);
       packing.pass_of.push_back(pass);
       packing.pass_count = std::max<size_t>(packing.pass_count, pass + 1);
@@ -154,20 +185,28 @@ class Search {
     return bound;
   }
 
-  // Groups of which no two fit together need a pass each. Looks for such a set in each bank.
+  // Groups of which no two fit together need a pass each. Looks for such a set among their parts in each
+  // bank.
   size_t conflict_bound() {
-    std::map<uint32_t, std::vector<const Group*>> apart;
-    size_t bound = 0;
+    std::map<uint32_t, std::vector<Group>> parts_by_bank;
     for (const Group* group : groups_) {
-      const auto conflicts = [&](const Group* other) {
-        const bool fits = passes_.put(*group, 0) && passes_.put(*other, 0);
-        passes_.undo(0);
-        return !fits;
-      };
-      for (const uint32_t slot : *group) {
-        std::vector<const Group*>& set = apart[hardware_.slots[slot].bank];
-        if (std::all_of(set.begin(), set.end(), conflicts)) set.push_back(group);
-        bound = std::max(bound, set.size());
+      std::map<uint32_t, Group> parts;
+      for (const uint32_t slot : *group) parts[hardware_.slots[slot].bank].push_back(slot);
+      for (auto& [bank, part] : parts) parts_by_bank[bank].push_back(std::move(part));
+    }
+    size_t bound = 0;
+    for (auto& [bank, parts] : parts_by_bank) {
+      std::stable_sort(parts.begin(), parts.end(), [](auto& a, auto& b) { return a.size() > b.size(); });
+      std::vector<const Group*> apart;
+      for (const Group& part : parts) {
+        if (passes_.effort() > effort_limit_) return bound;
+        const auto conflicts = [&](const Group* other) {
+          const bool fits = passes_.put(part, 0) && passes_.put(*other, 0);
+          passes_.undo(0);
+          return !fits;
+        };
+        if (std::all_of(apart.begin(), apart.end(), conflicts)) apart.push_back(&part);
+        bound = std::max(bound, apart.size());
       }
     }
     return bound;
@@ -178,7 +217,9 @@ class Search {
     if (index == groups_.size()) return true;
     const Group& group = *groups_[index];
     const size_t before = passes_.mark();
-    for (const auto& [added, pass] : passes_.choices(group, std::min(used + 1, allowed_))) {
+    std::vector<uint32_t> candidates(std::min(used + 1, allowed_));
+    std::iota(candidates.begin(), candidates.end(), 0);
+    for (const auto& [added, pass] : passes_.choices(group, candidates)) {
       if (passes_.effort() > effort_limit_) break;
       passes_.put(group, pass);
       pass_of_[index] = pass;
@@ -224,7 +265,17 @@ std::vector<std::vector<size_t>> independent_sets(const Hardware& hardware,
 
 }  // namespace
 
-bool fits_one_pass(const Hardware& hardware, const Group& group) { return Passes(hardware).put(group, 0); }
+bool fits_one_pass(const Hardware& hardware, const Group& group) {
+  std::map<uint32_t, uint32_t> loads;
+  for (const uint32_t slot : group) {
+    const auto& [bank, rival] = hardware.slots[slot];
+    loads[bank] += rival && *rival < slot && std::binary_search(group.begin(), group.end(), *rival) ? 2 : 1;
+  }
+  return std::all_of(loads.begin(), loads.end(), [&](const auto& load) {
+    const auto& [capacity, excludes] = hardware.banks[load.first];
+    return load.second <= capacity && !(excludes && loads.contains(*excludes));
+  });
+}
 
 Packing pack(const Hardware& hardware, const std::vector<Group>& groups) {
   Packing whole{std::vector<uint32_t>(groups.size())};

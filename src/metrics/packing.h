@@ -20,7 +20,7 @@ struct Slot {
   std::optional<uint32_t> rival;  // a slot with which this one takes a third, if both are in a pass
 };
 
-// Slots that must be in one pass, each named once.
+// Slots that must be in one pass, in ascending order.
 using Group = std::vector<uint32_t>;
 
 struct Hardware {

@@ -121,22 +121,29 @@ Pass make_pass(const Gpu& gpu, const std::set<Counter>& wanted, const std::map<C
   return pass;
 }
 
-bool covers(const Gpu& gpu, const std::set<Event>& events, const Counter& counter) {
-  const std::vector<Event> needed = gpu.events(counter);
-  return std::includes(events.begin(), events.end(), needed.begin(), needed.end());
-}
-
 // By the evaluator's rule: the first pass that has all the inputs.
 void assign_quantities(const Gpu& gpu, std::span<const Quantity> quantities, Plan& plan) {
-  std::vector<bool> assigned(quantities.size());
-  for (Pass& pass : plan.passes) {
-    const std::set<Event> events(pass.events.begin(), pass.events.end());
-    const auto is_here = [&](const Counter& counter) { return covers(gpu, events, counter); };
-    for (size_t i = 0; i < quantities.size(); ++i) {
-      if (assigned[i] || !std::all_of(quantities[i].inputs.begin(), quantities[i].inputs.end(), is_here))
-        continue;
-      assigned[i] = true;
-      pass.quantities.push_back(i);
+  if (plan.passes.empty()) return;
+  std::map<Event, std::vector<size_t>> holders;
+  for (size_t pass = 0; pass < plan.passes.size(); ++pass) {
+    for (const Event& event : plan.passes[pass].events) holders[event].push_back(pass);
+  }
+  const std::vector<size_t> first_pass = {0};
+  for (size_t i = 0; i < quantities.size(); ++i) {
+    std::vector<const std::vector<size_t>*> lists;
+    for (const Counter& counter : quantities[i].inputs) {
+      for (const Event& event : gpu.events(counter)) lists.push_back(&holders.at(event));
+    }
+    if (lists.empty()) lists.push_back(&first_pass);
+    const auto has_all = [&](size_t pass) {
+      return std::all_of(lists.begin(), lists.end(), [&](const auto* list) {
+        return std::binary_search(list->begin(), list->end(), pass);
+      });
+    };
+    const std::vector<size_t>& shortest = **std::min_element(
+        lists.begin(), lists.end(), [](auto* a, auto* b) { return a->size() < b->size(); });
+    if (const auto pass = std::find_if(shortest.begin(), shortest.end(), has_all); pass != shortest.end()) {
+      plan.passes[*pass].quantities.push_back(i);
     }
   }
 }

@@ -37,6 +37,15 @@ const Block& block_named(const Gpu& gpu, const std::string& name) {
                                 fmt::join(names, " ")));
 }
 
+// Inside a formula, nothing says which counter would be in the slot before it.
+void check_not_accumulator(const Reference& reference) {
+  if (const auto accumulation = accumulation_named(reference.name)) {
+    throw std::runtime_error(
+        fmt::format("{} has no source inside a formula: write accumulate(COUNTER,{}_RES)", reference.name,
+                    accumulation == Accumulation::kLowRes ? "LOW" : "HIGH"));
+  }
+}
+
 }  // namespace
 
 uint32_t Resolver::add(const Formula& formula) {
@@ -46,6 +55,7 @@ uint32_t Resolver::add(const Formula& formula) {
     if (term.operation == Operation::kConstant) {
       stack.push_back(add_step(step, {kNowhere}, 1));
     } else if (term.operation == Operation::kCounter) {
+      if (formula.size() > 1 || !open_.empty()) check_not_accumulator(term.reference);
       stack.push_back(add_reference(term.reference));
     } else if (is_arithmetic(term.operation)) {
       step.right = stack.back();
@@ -126,6 +136,10 @@ uint32_t Resolver::add_counter(const Reference& reference, const std::string& bl
   }
   if (counter.accumulation != Accumulation::kNone && !block.accumulates) {
     throw UnknownName(fmt::format("{} cannot accumulate counters of block {}", target, block.name));
+  }
+  if (block.max_event && event > *block.max_event) {
+    throw UnknownName(fmt::format("{} cannot count {}:{}: not all of the block's counters take ids over {}",
+                                  target, block.name, event, *block.max_event));
   }
   const std::vector<Event> events = gpu.events(counter);
   Places places;
