@@ -2,6 +2,7 @@
 
 #include "cli/commands.h"
 #include "cli/paths.h"
+#include "cli/program_words.h"
 #include "sim/launch.h"
 
 namespace aqlprof::cli {
@@ -27,12 +28,7 @@ sim::Ending run_simulated(const SimOptions& options) {
   chips.reserve(options.gpus.size());
   for (const std::string& gpu : options.gpus) chips.push_back(sim::find_chip(gpu));
   const sim::Simulation simulation(chips, library_dir());
-  try {
-    return simulation.verdict(sim::run_process(options.command, simulation.environment()));
-  } catch (const sim::StartError& error) {
-    fmt::print(stderr, "aqlprof: {}\n", error.what());
-    return {error.code};
-  }
+  return simulation.verdict(sim::run_process(options.command, simulation.environment()));
 }
 
 }  // namespace
@@ -51,16 +47,16 @@ void add_sim_command(CLI::App& app) {
       ->type_name("CHIP")
       ->excludes(gpus)
       ->excludes(list);
-  command->add_option("program", options->command, "The program and its arguments, after --")->needs(gpus);
-  command->positionals_at_end();
+  add_program_words(*command, options->command);
 
   command->callback([options] {
     if (options->list) return list_simulated_chips();
     if (!options->described.empty())
       return fmt::print("{}", describe_chip(sim::find_chip(options->described)));
-    if (options->command.empty())
-      throw CLI::RequiredError("a program, as in `aqlprof sim --gpu gfx90a -- rocminfo`,");
-    if (const int code = sim::pass_on(run_simulated(*options)); code != 0) throw CLI::RuntimeError(code);
+    if (options->gpus.empty() || options->command.empty()) {
+      throw CLI::ValidationError("Give a GPU and a program, as in `aqlprof sim --gpu gfx90a -- rocminfo`.");
+    }
+    end_like([&] { return run_simulated(*options); });
   });
 }
 
