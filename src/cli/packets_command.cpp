@@ -7,6 +7,8 @@
 #include "cli/packet_listing.h"
 #include "metrics/planner.h"
 #include "pm4/format.h"
+#include "run/options.h"
+#include "run/text.h"
 
 namespace aqlprof::cli {
 namespace {
@@ -20,7 +22,7 @@ struct PacketsOptions {
   // The defaults are those of `aqlprof run`.
   uint32_t target_cu = 1, engine_mask = 1, simd = 0xF, buffer_count = 1;
   uint64_t buffer_bytes = 256 << 20;
-  std::vector<std::pair<uint32_t, uint32_t>> parameters;
+  std::vector<trace::Parameter> parameters;
 };
 
 metrics::Topology topology_of(const PacketsOptions& options) {
@@ -54,7 +56,7 @@ std::string trace_listing(const PacketsOptions& options, const hw::Chip& chip) {
                                            {trace::kBufferSize, pm4::low(options.buffer_bytes)},
                                            {trace::kBufferSizeHigh, pm4::high(options.buffer_bytes)},
                                            {trace::kBufferCount, options.buffer_count}};
-  for (const auto& [name, value] : options.parameters) parameters.push_back({name, value});
+  parameters.insert(parameters.end(), options.parameters.begin(), options.parameters.end());
   return list_trace_packets(chip, parameters);
 }
 
@@ -66,19 +68,49 @@ void show_packets(const PacketsOptions& options) {
              gpu.se_count, gpu.arrays_per_se, gpu.cu_count, listing);
 }
 
-void add_trace_options(CLI::App& command, CLI::Option* trace, PacketsOptions& options) {
-  const auto add = [&](const char* flag, auto& value, const char* value_name, const char* help) {
-    return command.add_option(flag, value, help)->option_text(value_name)->needs(trace);
+uint32_t parse_word(std::string_view text) { return run::parse_number(text); }
+
+trace::Parameter parse_parameter(std::string_view text) {
+  const size_t equals = text.find('=');
+  if (equals == text.npos) throw std::invalid_argument(run::in_quotes(text) + " is not NUMBER=VALUE");
+  return {parse_word(text.substr(0, equals)), parse_word(text.substr(equals + 1))};
+}
+
+// Numbers are read as `aqlprof run` reads them.
+CLI::Option* add_parsed(CLI::App& command, const char* flag, const char* value_name, const char* help,
+                        const std::function<void(std::string_view)>& take) {
+  return command.add_option(flag)
+      ->description(help)
+      ->option_text(value_name)
+      ->each([=](const std::string& text) { run::with_origin(flag, [&] { take(text); }); });
+}
+
+void add_topology_options(CLI::App& command, PacketsOptions& options) {
+  const auto add = [&](const char* flag, std::optional<uint32_t>& count, const char* help) {
+    add_parsed(command, flag, "N", help, [&count](auto text) { count = parse_word(text); });
   };
-  add("--att-target-cu", options.target_cu, "N", "Compute unit (RDNA: WGP) to trace in detail [1]");
-  add("--att-shader-engine-mask", options.engine_mask, "MASK", "Engines to trace [0x1]");
-  add("--att-simd-select", options.simd, "N", "gfx9: a mask of SIMDs; later: a SIMD [0xF]");
-  add("--att-buffer-size", options.buffer_bytes, "BYTES", "Size of the trace buffer [256M]")
-      ->transform(CLI::AsSizeValue(false));
-  add("--att-buffers", options.buffer_count, "N", "Buffers to swap between [1]");
-  add("--att-parameter", options.parameters, "NUMBER=VALUE", "Any parameter of the library, by its number")
-      ->delimiter('=')
-      ->allow_extra_args(false);
+  add("--xccs", options.xccs, "XCCs, if not those of a typical product");
+  add("--engines", options.engines, "Shader engines, over all XCCs");
+  add("--arrays-per-engine", options.arrays_per_engine, "Shader arrays in each engine");
+  add("--compute-units", options.compute_units, "Compute units, over all XCCs");
+}
+
+void add_trace_options(CLI::App& command, CLI::Option* trace, PacketsOptions& options) {
+  const auto add = [&](const char* flag, auto& value, auto parse, const char* value_name, const char* help) {
+    add_parsed(command, flag, value_name, help, [&value, parse](auto text) {
+      value = parse(text);
+    })->needs(trace);
+  };
+  add("--att-target-cu", options.target_cu, parse_word, "N",
+      "Compute unit (RDNA: WGP) to trace in detail [1]");
+  add("--att-shader-engine-mask", options.engine_mask, parse_word, "MASK", "Engines to trace [0x1]");
+  add("--att-simd-select", options.simd, parse_word, "N", "gfx9: a mask of SIMDs; later: a SIMD [0xF]");
+  add("--att-buffer-size", options.buffer_bytes, run::parse_size, "BYTES", "Size of the trace buffer [256M]");
+  add("--att-buffers", options.buffer_count, parse_word, "N", "Buffers to swap between [1]");
+  add_parsed(command, "--att-parameter", "NUMBER=VALUE", "Any parameter of the library, by its number",
+             [&options](auto text) { options.parameters.push_back(parse_parameter(text)); })
+      ->take_all()
+      ->needs(trace);
 }
 
 }  // namespace
@@ -87,12 +119,7 @@ void add_packets_command(CLI::App& app) {
   const auto options = std::make_shared<PacketsOptions>();
   CLI::App* command = app.add_subcommand("packets", "Show the packets for counters or a thread trace");
   command->add_option("--gpu", options->gpu, "A target, such as gfx90a")->type_name("TARGET")->required();
-  command->add_option("--xccs", options->xccs, "XCCs, if not those of a typical product")->type_name("N");
-  command->add_option("--engines", options->engines, "Shader engines, over all XCCs")->type_name("N");
-  command->add_option("--arrays-per-engine", options->arrays_per_engine, "Shader arrays in each engine")
-      ->type_name("N");
-  command->add_option("--compute-units", options->compute_units, "Compute units, over all XCCs")
-      ->type_name("N");
+  add_topology_options(*command, *options);
   CLI::Option* trace = command->add_flag("--att", options->trace, "A thread trace, in place of counters");
   add_trace_options(*command, trace, *options);
   command

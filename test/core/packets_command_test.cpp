@@ -75,6 +75,9 @@ TEST(Packets, RefusalsNameTheCauseAndPrintNoPackets) {
       {"gfx90a", {"--att", "SQ:4"}, "excludes"},
       {"gfx90a", {"--att-buffers", "2"}, "requires --att"},
       {"gfx90a", {"--att", "--att-shader-engine-mask", "0x100"}, "selects no engine"},
+      {"gfx90a", {"--att", "--att-buffer-size", "-5"}, "--att-buffer-size: "},
+      {"gfx90a", {"--att", "--att-parameter", "9"}, "is not NUMBER=VALUE"},
+      {"gfx90a", {"--att", "--att-parameter", "9=1", "--att-parameter", "99=1"}, "parameter 99 is unknown"},
       {"gfx1100", {"--att", "--att-buffer-size", "1G"}, "too large"},
   };
   for (const auto& [gpu, arguments, cause] : cases) {
