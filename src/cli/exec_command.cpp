@@ -15,8 +15,9 @@ void add_exec_command(CLI::App& app) {
   CLI::App* command = app.add_subcommand("exec", "Run another profiler on our library in place of AMD's");
   command->add_option("--sim", given->simulated_gpus, "Run on simulated GPUs")->option_text("T[,T]");
   add_program_words(*command, given->program);
-  command->callback([given] {
-    if (given->program.empty()) throw CLI::RequiredError("A program after --");
+  command->callback([given, command] {
+    refuse_unknown_flags(*command);
+    require_program(given->program);
     end_like([&] {
       const run::Machine machine(given->simulated_gpus, library_dir());
       return run::run_on_our_library(given->program, machine, library_dir());

@@ -1,11 +1,14 @@
 // For subcommands that end in `-- PROGRAM ARGUMENT...`.
 #pragma once
 
+#include <cstdio>
 #include <functional>
+#include <memory>
 #include <string>
 #include <vector>
 
 #include "cli/commands.h"
+#include "metrics/text.h"
 #include "sim/process.h"
 
 namespace aqlprof::cli {
@@ -15,13 +18,30 @@ namespace aqlprof::cli {
 // also end the options.
 inline void add_program_words(CLI::App& command, std::vector<std::string>& words) {
   constexpr int kMoreThanAnyCommand = 1 << 24;
-  command.positionals_at_end();
+  struct Usage : CLI::Formatter {
+    std::string make_option_usage(const CLI::Option* /*program*/) const override {
+      return "-- PROGRAM [ARGUMENT...]";
+    }
+  };
+  command.formatter(std::make_shared<Usage>())->positionals_at_end()->allow_extras();
   command.add_option("PROGRAM", "The program and its arguments, after --")
       ->expected(kMoreThanAnyCommand)
       ->allow_extra_args(false)
       ->take_all()
       ->option_text("...")
       ->each([&words](const std::string& word) { words.push_back(word); });
+}
+
+// CLI11's own message would count the `--` among them.
+inline void refuse_unknown_flags(const CLI::App& command) {
+  for (const std::string& word : command.remaining()) {
+    if (word != "--")
+      throw CLI::ValidationError("The flag " + metrics::in_quotes(word) + " is not supported");
+  }
+}
+
+inline void require_program(const std::vector<std::string>& words) {
+  if (words.empty()) throw CLI::ValidationError("No program is named: end the command with -- PROGRAM");
 }
 
 // Ends as the program did. `work` has cleaned up by then.

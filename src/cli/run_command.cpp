@@ -16,7 +16,6 @@ struct RunArguments {
   std::vector<std::string> input_files;
   std::optional<std::string> simulated_gpus;
   std::optional<std::string> pass;
-  CLI::Option* list = nullptr;
   std::vector<std::string> program;
 };
 
@@ -29,11 +28,28 @@ CLI::Option* add_flag_of(CLI::App& command, const run::OptionSpec& spec) {
   return flag;
 }
 
+// Names the flag that has taken the `--`, or the program, for its value.
+void check_values(const CLI::App& command) {
+  for (const CLI::Option* flag : command.parse_order()) {
+    if (flag->get_positional()) continue;
+    const std::string name = "--" + flag->get_single_name();
+    for (const std::string& text : flag->results()) {
+      if (text == "--") throw CLI::ValidationError(name + " needs a value");
+      try {
+        if (flag->get_expected_min() == 0) run::parse_truth(text);
+      } catch (const std::invalid_argument& error) {
+        throw CLI::ValidationError(name, std::string(error.what()) + "; the program goes after --");
+      }
+    }
+  }
+}
+
 run::Options given_flags(const RunArguments& given) {
   run::Options options;
   for (const auto& [spec, flag] : given.flags) {
     run::Values values;
-    for (const std::string& text : flag->results()) values.push_back({text, flag->get_name()});
+    const std::string name = "--" + flag->get_single_name();
+    for (const std::string& text : flag->results()) values.push_back({text, name});
     if (spec->shape == run::Shape::kList) {
       if (!values.empty()) run::add_option(options, *spec, values);
     } else {
@@ -63,21 +79,19 @@ sim::Ending list_counters(const run::Machine& machine, const std::vector<run::Re
 }
 
 sim::Ending run_with(const RunArguments& given) {
-  const bool lists = given.list->count() > 0 && run::parse_truth(given.list->results().back());
-  if (given.program.empty() && !lists) throw CLI::RequiredError("A program after --");
-
   std::vector<run::Options> jobs;
   for (const std::string& file : given.input_files) {
     for (run::Options& job : run::read_input_file(file)) jobs.push_back(std::move(job));
   }
   const run::Requests wanted = run::make_requests(given_flags(given), jobs);
+  if (!wanted.list_counters) require_program(given.program);
   run::Profiling profiling{given.program, wanted.requests, std::nullopt, library_dir()};
   if (given.pass)
     profiling.only_pass = run::with_origin("--pass", [&] { return run::parse_number(*given.pass, 1); });
   for (const std::string& line : wanted.notices) run::notice(line);
 
   const run::Machine machine(given.simulated_gpus, library_dir());
-  if (lists) {
+  if (wanted.list_counters) {
     const sim::Ending ending = list_counters(machine, wanted.requests);
     if (ending.code != 0 || given.program.empty()) return ending;
   }
@@ -95,12 +109,15 @@ void add_run_command(CLI::App& app) {
   command->add_option("-i,--input", given->input_files, "Counters or jobs: text, YAML or JSON")
       ->allow_extra_args(false)
       ->option_text("FILE");
-  given->list = add_flag_of(*command, {"", "-L,--list-avail", run::Shape::kTruth, "List the GPUs' counters"});
   for (const run::OptionSpec& spec : run::option_specs()) {
     if (!spec.flags.empty()) given->flags.emplace_back(&spec, add_flag_of(*command, spec));
   }
   add_program_words(*command, given->program);
-  command->callback([given] { end_like([&] { return run_with(*given); }); });
+  command->callback([given, command] {
+    refuse_unknown_flags(*command);
+    check_values(*command);
+    end_like([&] { return run_with(*given); });
+  });
 }
 
 }  // namespace aqlprof::cli

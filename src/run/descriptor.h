@@ -16,6 +16,11 @@ class Descriptor {
   // Takes the result of a system call, and throws with `purpose` if that failed.
   Descriptor(int number, const char* purpose) : number_(number) {
     if (number < 0) throw std::system_error(errno, std::generic_category(), purpose);
+    // A standard stream that our caller has closed must stay free for a Redirection.
+    if (number <= STDERR_FILENO) {
+      number_ = fcntl(number, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+      close(number);
+    }
   }
   Descriptor(Descriptor&& other) noexcept : number_(std::exchange(other.number_, -1)) {}
   Descriptor& operator=(Descriptor other) noexcept {

@@ -22,23 +22,15 @@ void replace_all(std::string& text, std::string_view from, std::string_view to) 
   text = result.append(text, done);
 }
 
-// Undoes what editors, web pages and `cat` add.
-std::string plain_lines(std::string_view original) {
-  constexpr std::string_view kNoBreakSpace = "\xC2\xA0";
-  std::string text(original);
-  replace_all(text, kByteOrderMark, "");
-  replace_all(text, kNoBreakSpace, " ");
-  replace_all(text, "\r\n", "\n");
-  replace_all(text, "\r", "\n");
-  return text;
-}
-
 class TextInput {
  public:
   void read_line(std::string_view line, const std::string& place) {
     const size_t colon = line.find(':');
     const std::string keyword = lower_case(trimmed(line.substr(0, colon)));
     const bool filter = keyword == "range" || keyword == "gpu" || keyword == "kernel";
+    if (keyword == "jobs" || line.starts_with('{')) {
+      throw std::invalid_argument(place + ": a file of jobs must be named .yaml, .yml or .json");
+    }
     if (colon == std::string_view::npos || !(filter || keyword == "pmc")) {
       throw std::invalid_argument(
           fmt::format("{}: the line {} is not supported; lines start with pmc:, range:, gpu:, kernel: or #",
@@ -70,11 +62,21 @@ class TextInput {
 
 }  // namespace
 
-std::vector<Options> parse_text_input(std::string_view text, const std::string& file) {
-  if (text.find('\0') != std::string_view::npos) {
+std::string plain_lines(std::string_view original, const std::string& file) {
+  if (original.find('\0') != std::string_view::npos) {
     throw std::invalid_argument(file + " is not plain text; if it is UTF-16, save it as UTF-8");
   }
-  const std::string lines = plain_lines(text);
+  constexpr std::string_view kNoBreakSpace = "\xC2\xA0";
+  std::string text(original);
+  replace_all(text, kByteOrderMark, "");
+  replace_all(text, kNoBreakSpace, " ");
+  replace_all(text, "\r\n", "\n");
+  replace_all(text, "\r", "\n");
+  return text;
+}
+
+std::vector<Options> parse_text_input(std::string_view text, const std::string& file) {
+  const std::string lines = plain_lines(text, file);
   TextInput input;
   size_t number = 1;
   for (size_t start = 0; start < lines.size(); ++number) {

@@ -13,6 +13,9 @@ namespace aqlprof::run {
 inline constexpr size_t kMaxInputBytes = 1 << 20;
 inline constexpr size_t kMaxJobs = 1000;
 
+// Undoes what editors, web pages and `cat` add: byte-order marks, no-break spaces and other line ends.
+std::string plain_lines(std::string_view original, const std::string& file);
+
 // Each returns the options of every job, or `pmc` line. They throw std::invalid_argument, with file and line.
 std::vector<Options> parse_text_input(std::string_view text, const std::string& file);
 std::vector<Options> parse_job_input(std::string_view text, const std::string& file);  // YAML or JSON

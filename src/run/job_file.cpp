@@ -34,6 +34,17 @@ bool has_second_document(const std::string& text) {
   return witness.content || parser.HandleNextDocument(witness);
 }
 
+// The parser's own messages say little, so show the line.
+std::string hint_at(const std::string& text, int number) {
+  std::istringstream lines(text);
+  std::string line;
+  for (int i = 0; i <= number; ++i) {
+    if (!std::getline(lines, line)) return "";
+  }
+  const bool tabs = line.starts_with('\t') && !trimmed(text).starts_with('{');
+  return ", at " + in_quotes(line) + (tabs ? "; YAML is indented with spaces, not tabs" : "");
+}
+
 class JobReader {
  public:
   explicit JobReader(std::string file) : file_(std::move(file)) {}
@@ -126,16 +137,16 @@ class JobReader {
 }  // namespace
 
 std::vector<Options> parse_job_input(std::string_view text, const std::string& file) {
+  const std::string whole = plain_lines(text, file);
   try {
-    const std::string whole(text);
     std::vector<Options> jobs = JobReader(file).read(YAML::Load(whole));
     if (has_second_document(whole)) {
       throw std::invalid_argument(file + ": more follows the first document; put all jobs in one list");
     }
     return jobs;
   } catch (const YAML::Exception& error) {
-    throw std::invalid_argument(
-        fmt::format("{}:{}: cannot be parsed: {}", file, error.mark.line + 1, metrics::printable(error.msg)));
+    throw std::invalid_argument(fmt::format("{}:{}: cannot be parsed: {}{}", file, error.mark.line + 1,
+                                            metrics::printable(error.msg), hint_at(whole, error.mark.line)));
   }
 }
 

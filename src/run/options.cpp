@@ -21,6 +21,7 @@ constexpr OptionSpec no_effect(std::string_view key, std::string_view flags, Sha
 }
 
 constexpr OptionSpec kSpecs[] = {
+    {"list_avail", "-L,--list-avail", kTruth, "List the GPUs' counters"},
     {"pmc", "--pmc", kList, "Counters and metrics: NAME, NAME[INSTANCE] or NAME:device=GPU", "NAME..."},
     {"pmc_groups", "", kList},
     {"pmc_group_interval", "", kValue},
@@ -68,6 +69,9 @@ constexpr OptionSpec kSpecs[] = {
     no_effect("perfetto_buffer_size", "--perfetto-buffer-size"),
     no_effect("perfetto_buffer_fill_policy", "--perfetto-buffer-fill-policy"),
     no_effect("perfetto_shmem_size_hint", "--perfetto-shmem-size-hint"),
+    no_effect("readlink", "--readlink", kTruth),
+    no_effect("realpath", "--realpath", kTruth),
+    no_effect("suppress_marker_preload", "--suppress-marker-preload", kTruth),
     no_effect("rocm_root", "--rocm-root"),
     no_effect("sdk_soversion", "--sdk-soversion"),
     no_effect("sdk_version", "--sdk-version"),
@@ -93,7 +97,8 @@ constexpr OptionSpec kSpecs[] = {
     unsupported("kernel_rename", "--kernel-rename"),
     unsupported("selected_regions", "--selected-regions"),
     unsupported("output_config", "--output-config"),
-    unsupported("list_metrics", ""),
+    unsupported("benchmark_mode", "--benchmark-mode", kValue),
+    unsupported("echo", "--echo"),
     unsupported("pc_sampling_beta_enabled", "--pc-sampling-beta-enabled"),
     unsupported("pc_sampling_unit", "--pc-sampling-unit", kValue),
     unsupported("pc_sampling_method", "--pc-sampling-method", kValue),
@@ -115,6 +120,7 @@ const OptionSpec* find_option(std::string_view key) {
   std::string usual = lower_case(trimmed(key));
   std::replace(usual.begin(), usual.end(), '-', '_');
   if (usual == "att") usual = "advanced_thread_trace";
+  if (usual == "list_metrics") usual = "list_avail";
   const auto* found = std::ranges::find(kSpecs, usual, &OptionSpec::key);
   return found != std::end(kSpecs) ? found : nullptr;
 }

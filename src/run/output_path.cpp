@@ -126,7 +126,7 @@ class Placeholders {
     const char* value = std::getenv(name.c_str());
     if (value == nullptr) {
       throw std::invalid_argument(
-          fmt::format("the output's name uses the variable {}, which is not set", name));
+          fmt::format("the output's name uses the variable {}, which is not set", in_quotes(name)));
     }
     return as_file_name(value);
   }

@@ -7,6 +7,7 @@
 #include <cstring>
 #include <set>
 
+#include "report/text.h"
 #include "run/hazards.h"
 #include "run/output_path.h"
 #include "run/replayed_input.h"
@@ -32,6 +33,26 @@ class FileSizeErrors {
 std::string how_it_ended(sim::Ending ending) {
   if (ending.signal == 0) return fmt::format("exited with code {}", ending.code);
   return fmt::format("was ended by signal {} ({})", ending.signal, strsignal(ending.signal));
+}
+
+size_t count_trace_files(const std::filesystem::path& pass_folder) {
+  size_t count = 0;
+  for (const std::filesystem::path& file : tool::record_files(pass_folder)) {
+    tool::RecordReader reader(file);
+    while (const tool::Record* record = reader.next())
+      count += std::holds_alternative<tool::TraceFile>(*record);
+  }
+  return count;
+}
+
+// The loader would only warn, and run the program without the library.
+void check_preload(const std::string& library) {
+  if (library.find_first_of(" :") != std::string::npos) {
+    throw std::runtime_error("--preload: LD_PRELOAD cannot hold a path with a space or a colon: " + library);
+  }
+  if (library.find('/') != std::string::npos && access(library.c_str(), R_OK) != 0) {
+    throw std::system_error(errno, std::generic_category(), "--preload: cannot read " + library);
+  }
 }
 
 class Session {
@@ -60,7 +81,7 @@ class Session {
       if (warning) notice(*warning);
     }
     for (const Output& output : outputs_) {
-      if (is_due(output) && ending_.code == 0) collect(output);
+      if (is_due(output)) collect(output);
     }
     return ending_;
   }
@@ -76,6 +97,7 @@ class Session {
   };
 
   void add_output(const Request& request) {
+    std::ranges::for_each(request.preload, check_preload);
     Output output{&request, make_schedule(request, nodes_),
                   output_prefix(request.directory, request.name, profiling_.command, launcher_), pass_count_};
     for (const Output& other : outputs_) {
@@ -162,12 +184,25 @@ class Session {
       attached |= tally.attached > 0;
       expects_counts |= scheduled.counts && tally.selected > 0;
       judge(scheduled, tally);
-      if (ending_.code != 0 && replays() && number < pass_count_ && attached) {
-        notice(fmt::format("stopping after pass {} of {}; --pass N runs one of the others", number,
-                           pass_count_));
+      if (scheduled.traces && tally.selected > 0 && tally.errors.empty()) tell_of_traces(output, pass);
+      if ((ending_.code != 0 || ending_.interrupted) && replays() && number < pass_count_ && attached) {
+        fail(fmt::format("stopping after pass {} of {}; --pass N runs one of the others", number,
+                         pass_count_));
       }
     }
-    if (attached) write_results(output, expects_counts);
+    if (attached) {
+      write_results(output, expects_counts);
+    } else if (!profiling_.only_pass) {
+      std::filesystem::remove_all(output.records());
+    }
+  }
+
+  static void tell_of_traces(const Output& output, size_t pass) {
+    const size_t files = count_trace_files(report::pass_folder(output.records(), pass));
+    if (files == 0)
+      return notice("no thread trace was saved: no chosen dispatch finished on a GPU that is traced");
+    notice(fmt::format("saved {} as {}_*.att, for `aqlprof decode` and `aqlprof report`",
+                       report::counted(files, "thread trace", "thread traces"), output.prefix.string()));
   }
 
   tool::Tally run_pass(const Output& output, size_t pass) {

@@ -109,7 +109,7 @@ struct Draft {
     }
     read_option(common, "agent_index", request.agent_index, agent_index);
     if (common.contains("preload")) {
-      for (const Value& library : common.at("preload")) request.preload.push_back(library.text);
+      std::ranges::transform(common.at("preload"), std::back_inserter(request.preload), &Value::text);
     }
     if (request.outputs.stats && !request.outputs.csv) {
       notices.emplace_back("--stats writes a CSV file, so it has no effect without the format csv");
@@ -121,11 +121,13 @@ struct Draft {
 }  // namespace
 
 Requests make_requests(const Options& flags, const std::vector<Options>& jobs) {
+  Requests all;
   std::vector<Draft> drafts;
   std::vector<std::string> notices;
   for (Options job : jobs.empty() ? std::vector<Options>(1) : jobs) {
     for (const auto& [key, values] : flags) add_option(job, *find_option(key), values);
     check_support(job, notices);
+    all.list_counters |= is_on(job, "list_avail");
 
     const std::string directory = job.contains("output_directory") ? joined(job["output_directory"]) : "";
     const std::string name = job.contains("output_file") ? joined(job["output_file"]) : "%hostname%/%pid%";
@@ -136,7 +138,6 @@ Requests make_requests(const Options& flags, const std::vector<Options>& jobs) {
     draft->add(job, notices);
   }
 
-  Requests all;
   for (Draft& draft : drafts) all.requests.push_back(draft.finish(notices));
   for (const std::string& line : notices) add_once(all.notices, line);
   return all;

@@ -61,6 +61,7 @@ struct Request {
 struct Requests {
   std::vector<Request> requests;
   std::vector<std::string> notices;  // of options that have no effect
+  bool list_counters = false;
 };
 
 // The flags apply to every job. Jobs that name the same output share a request, and the counters of those

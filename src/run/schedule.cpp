@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <map>
-#include <set>
 #include <stdexcept>
 
 #include "metrics/planner.h"
@@ -42,6 +41,8 @@ class Scheduler {
     choose_gpus();
     for (const Collection& collection : request.collections) add(collection);
     run.passes = schedule_.passes.size();
+    // The report takes the names of all collections as one list, which has a limit too.
+    for (const Gpu& gpu : gpus_) gpu.catalogue.resolve_all(agent_of(gpu).requests);
   }
 
   Schedule take() { return std::move(schedule_); }
@@ -109,6 +110,8 @@ class Scheduler {
     return schedule_.passes.emplace_back(
         ScheduledPass{.job = {.gpus = idle_gpus_, .filter = collection.filter}, .choice = collection.choice});
   }
+
+  report::Agent& agent_of(const Gpu& gpu) { return schedule_.run.agents[gpu.node - nodes_.data()]; }
 
   static tool::GpuJob& job_of(ScheduledPass& pass, const Gpu& gpu) {
     return *std::ranges::find(pass.job.gpus, gpu.node->logical_node_id, &tool::GpuJob::node);
@@ -181,54 +184,55 @@ class Scheduler {
     for (const std::string& refusal : refusals) add_if_new(schedule_.notices, refusal);
   }
 
-  // A name that only some GPUs have costs a notice. One that none has is an error.
+  // Adds the name to the list of each GPU that has it. That only some do costs a notice; that none does
+  // throws.
+  void assign(const CounterRequest& request, std::map<const Gpu*, Names>& lists) {
+    if (request.gpu) check_gpu_number(*request.gpu, request.name);
+    Names lacking;
+    std::string reason = request.name + " is for a GPU that `gpu` leaves out";
+    bool found = false;
+    for (auto& [gpu, names] : lists) {
+      if (request.gpu && request.gpu != gpu->node->type_index) continue;
+      try {
+        gpu->catalogue.resolve(request.name);
+        names.push_back(request.name);
+        found = true;
+      } catch (const metrics::UnknownName& error) {
+        if (lacking.empty()) reason = error.what();
+        lacking.push_back(gpu->node->title());
+      }
+    }
+    if (!found) throw std::runtime_error(reason);
+    if (lacking.empty()) return;
+    add_if_new(schedule_.notices, fmt::format("{} is not available on {}, and is collected elsewhere only",
+                                              request.name, fmt::join(lacking, ", ")));
+  }
+
   std::vector<Share> share_out(const std::vector<CounterRequest>& requests,
                                const std::vector<uint32_t>& only) {
-    struct Fate {
-      size_t gpus_asked = 0;
-      Names lacking;
-      std::string reason;
-    };
-    std::map<std::string, Fate> fates;
-    std::vector<Share> shares;
-    for (const CounterRequest& request : requests) {
-      if (request.gpu) check_gpu_number(*request.gpu, request.origin + ": " + request.name);
+    if (requests.size() > metrics::kMaxRequests) {
+      throw std::runtime_error(fmt::format("{}: {} names are more than the limit of {}",
+                                           requests.back().origin, requests.size(), metrics::kMaxRequests));
     }
+    std::map<const Gpu*, Names> lists;
     for (const Gpu& gpu : gpus_) {
-      if (!chosen(gpu, only)) continue;
-      Names names;
-      for (const CounterRequest& request : requests) {
-        if (request.gpu.value_or(gpu.node->type_index) == gpu.node->type_index) names.push_back(request.name);
-      }
-      std::vector<metrics::Catalogue::Refusal> unknown;
-      shares.push_back({&gpu, gpu.catalogue.resolve_all(names, &unknown)});
-      for (const std::string& name : std::set(names.begin(), names.end())) ++fates[name].gpus_asked;
-      for (const auto& [name, reason] : unknown) {
-        add_if_new(fates[name].lacking, gpu.node->title());
-        if (fates[name].reason.empty()) fates[name].reason = reason;
-      }
-      Names& reported = schedule_.run.agents[gpu.node - nodes_.data()].requests;
-      std::ranges::copy_if(names, std::back_inserter(reported), [&](const std::string& name) {
-        return !holds(fates[name].lacking, gpu.node->title());
-      });
+      if (chosen(gpu, only)) lists[&gpu];
     }
-
     Names errors;
-    for (const CounterRequest& request : requests) {
-      const Fate& fate = fates[request.name];
-      if (fate.gpus_asked == 0) {
-        add_if_new(errors,
-                   fmt::format("{}: {} is for a GPU that `gpu` leaves out", request.origin, request.name));
-      } else if (fate.lacking.size() == fate.gpus_asked) {
-        add_if_new(errors, request.origin + ": " + fate.reason);
-      } else if (!fate.lacking.empty()) {
-        add_if_new(schedule_.notices,
-                   fmt::format("{} is not available on {}, and is collected elsewhere only", request.name,
-                               fmt::join(fate.lacking, ", ")));
+    for (size_t i = 0; i < requests.size() && errors.size() < kMostErrors; ++i) {
+      try {
+        assign(requests[i], lists);
+      } catch (const std::runtime_error& error) {
+        errors.push_back(requests[i].origin + ": " + error.what());
       }
-      if (errors.size() == kMostErrors) break;
     }
     if (!errors.empty()) throw std::runtime_error(fmt::to_string(fmt::join(errors, "\naqlprof: ")));
+
+    std::vector<Share> shares;
+    for (const auto& [gpu, names] : lists) {
+      shares.push_back({gpu, gpu->catalogue.resolve_all(names)});
+      std::ranges::copy(names, std::back_inserter(agent_of(*gpu).requests));
+    }
     return shares;
   }
 

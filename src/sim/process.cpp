@@ -38,11 +38,13 @@ std::vector<char*> pointers_to(const std::vector<std::string>& words) {
 }
 
 volatile std::sig_atomic_t running_child = 0;
+volatile std::sig_atomic_t interrupted = 0;
 
 void forward_signal(int signal, siginfo_t* origin, void* /*context*/) {
   // A terminal sends its keys to the whole process group, so the child has those already.
   const bool typed = origin->si_code == SI_KERNEL && (signal == SIGINT || signal == SIGQUIT);
   if (!typed && running_child != 0) kill(running_child, signal);
+  if (signal == SIGINT || signal == SIGTERM) interrupted = 1;
 }
 
 // Holds signals back until there is a child to take them, and forwards them for as long as it lives.
@@ -70,6 +72,7 @@ class SignalRelay {
 
   void forward_to(pid_t child) {
     running_child = child;
+    interrupted = 0;
     struct sigaction action {};
     action.sa_sigaction = forward_signal;
     action.sa_flags = SA_SIGINFO | SA_RESTART;
@@ -118,8 +121,8 @@ Ending run_process(const std::vector<std::string>& command, const Environment& e
   relay.forward_to(child);
   int status = 0;
   TEMP_FAILURE_RETRY(waitpid(child, &status, 0));
-  if (WIFSIGNALED(status)) return {kSignalled + WTERMSIG(status), WTERMSIG(status)};
-  return {WEXITSTATUS(status), 0};
+  if (WIFSIGNALED(status)) return {kSignalled + WTERMSIG(status), WTERMSIG(status), interrupted != 0};
+  return {WEXITSTATUS(status), 0, interrupted != 0};
 }
 
 int pass_on(Ending ending) {

@@ -16,8 +16,9 @@ void prepend_to_list(Environment& environment, const std::string& variable, cons
 void append_to_list(Environment& environment, const std::string& variable, const std::string& item);
 
 struct Ending {
-  int code = 0;    // 128 + the signal, if one ended the program
-  int signal = 0;  // 0 if it exited
+  int code = 0;              // 128 + the signal, if one ended the program
+  int signal = 0;            // 0 if it exited
+  bool interrupted = false;  // somebody asked us to stop meanwhile, whatever the program made of that
 };
 
 // A program could not be started. `code` is what a shell would exit with: 127 or 126.
