@@ -1,0 +1,45 @@
+if(NOT AQLPROF_BUILD_TOOLS)
+  return()
+endif()
+
+aqlprof_add_fuzzer(run_input_fuzzer input_fuzzer.cpp USES aqlprof_run)
+if(NOT AQLPROF_BUILD_TESTS)
+  return()
+endif()
+
+aqlprof_add_test(run_request_test request_test.cpp USES aqlprof_run)
+
+# Stands for AMD's library, which a profiler finds first through its RPATH.
+add_library(run_other_library MODULE other_library.c)
+set_target_properties(run_other_library PROPERTIES
+  OUTPUT_NAME hsa-amd-aqlprofile64 LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/other)
+add_executable(run_other_profiler other_profiler.c)
+target_link_libraries(run_other_profiler PRIVATE ${CMAKE_DL_LIBS})
+target_link_options(run_other_profiler PRIVATE
+  LINKER:--disable-new-dtags LINKER:-rpath,${CMAKE_CURRENT_BINARY_DIR}/other)
+
+aqlprof_add_test(run_command_test command_test.cpp ending_test.cpp machine_test.cpp LABELS simulator)
+target_compile_definitions(run_command_test PRIVATE HSA_APP="$<TARGET_FILE:tool_test_app>"
+  OTHER_LIBRARY="$<TARGET_FILE:run_other_library>" OTHER_PROFILER="$<TARGET_FILE:run_other_profiler>")
+add_dependencies(run_command_test
+  aqlprof_command aqlprof-audit aqlprof-sim aqlprof-tool run_other_library run_other_profiler tool_test_app)
+
+find_program(AQLPROF_HIPCC hipcc DOC "Builds the HIP program that the tests profile")
+set(hip_app "")
+if(AQLPROF_HIPCC)
+  set(hip_app ${CMAKE_CURRENT_BINARY_DIR}/hip_streams)
+  add_custom_command(OUTPUT ${hip_app} DEPENDS streams.hip VERBATIM
+    COMMAND ${AQLPROF_HIPCC} -O1 --offload-arch=gfx90a --offload-arch=gfx1030
+      ${CMAKE_CURRENT_SOURCE_DIR}/streams.hip -o ${hip_app})
+  add_custom_target(run_hip_streams DEPENDS ${hip_app})
+  add_dependencies(run_command_test run_hip_streams)
+endif()
+target_compile_definitions(run_command_test PRIVATE HIP_APP="${hip_app}")
+
+# These need hipcc and mpirun. As tests of their own, they show in ctest's summary when they are skipped.
+set_tests_properties(run_command_test PROPERTIES ENVIRONMENT GTEST_FILTER=-Hip.*:OpenMpi.*)
+foreach(suite Hip OpenMpi)
+  add_test(NAME run_command_test.${suite} COMMAND run_command_test --gtest_filter=${suite}.*)
+  set_tests_properties(run_command_test.${suite} PROPERTIES
+    LABELS simulator TIMEOUT 600 SKIP_REGULAR_EXPRESSION "\\[  SKIPPED \\]")
+endforeach()

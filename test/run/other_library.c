@@ -1,0 +1,2 @@
+// Has the file name of AMD's library, and nothing else of it.
+int other_library;
