@@ -43,3 +43,5 @@ foreach(suite Hip OpenMpi)
   set_tests_properties(run_command_test.${suite} PROPERTIES
     LABELS simulator TIMEOUT 600 SKIP_REGULAR_EXPRESSION "\\[  SKIPPED \\]")
 endforeach()
+# The label `simulator` is also run on a newer ROCR, on which an older HIP cannot start.
+set_tests_properties(run_command_test.Hip PROPERTIES LABELS hip)
