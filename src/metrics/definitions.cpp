@@ -222,10 +222,12 @@ class DefinitionsReader {
   size_t expanded_bytes_ = 0;
 };
 
-// The parser's own messages do not point to characters that look like spaces.
+// The parser's own messages do not point to characters that cannot be seen.
 const char* syntax_hint(std::string_view yaml) {
-  if (yaml.find("\n\t") != std::string_view::npos) return "; indent with spaces, not tabs";
-  if (yaml.find("\xC2\xA0") != std::string_view::npos) return "; replace the no-break spaces with plain ones";
+  const auto has = [&](std::string_view part) { return yaml.find(part) != std::string_view::npos; };
+  if (has("\n\t")) return "; indent with spaces, not tabs";
+  if (has("\xC2\xA0")) return "; replace the no-break spaces with plain ones";
+  if (has("\r") && !has("\n")) return "; end the lines with LF or CRLF, not CR";
   return "";
 }
 

@@ -127,6 +127,7 @@ TEST(Definitions, OtherFaultsGetFileLineAndCause) {
       {"rocprofiler-sdk:\n  counters-schema-version: 2", "my.yaml:2: only counters-schema-version 1"},
       {kYamlHead, "my.yaml:2: \"counters\" is missing or empty"},
       {kYamlHead + "  - name: A: B", "my.yaml:4: not valid YAML: "},
+      {"a:\r  b: 1\r  c: 1", "my.yaml:1: not valid YAML: illegal map value; end the lines with LF or CRLF"},
       {",", "my.yaml:1: unexpected text"},
       {"a:\n\tb: 1", "my.yaml:2: not valid YAML: illegal map value; indent with spaces, not tabs"},
       {"a:\n  b:\u00a0x\n  c: 1",
