@@ -7,10 +7,10 @@ set(documents ${CMAKE_INSTALL_DATAROOTDIR}/doc/aqlprof)
 if(AQLPROF_BUILD_TOOLS)
   list(APPEND headers ${PROJECT_SOURCE_DIR}/include/aqlprof)
   list(APPEND modules aqlprof)
-  install(FILES ../docs/aqlprof.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1 COMPONENT runtime OPTIONAL)
+  install(FILES ../docs/aqlprof.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1 COMPONENT runtime)
 endif()
 
-install(FILES ../LICENSE ../NOTICE DESTINATION ${documents} COMPONENT runtime OPTIONAL)
+install(FILES ../LICENSE ../NOTICE DESTINATION ${documents} COMPONENT runtime)
 install(DIRECTORY ${headers} TYPE INCLUDE COMPONENT devel FILES_MATCHING PATTERN *.h)
 install(DIRECTORY ../docs/examples DESTINATION ${documents} COMPONENT devel PATTERN CMakeLists.txt EXCLUDE)
 

@@ -1,5 +1,4 @@
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-aqlprof_add_library(aqlprof ${sources}
+aqlprof_add_library(aqlprof decode.cpp disassemble.cpp metrics.cpp status.cpp targets.cpp
   USES aqlprof_decode aqlprof_metrics aqlprof_pm4 hsa-amd-aqlprofile64
   EXPORT_AS aqlprof VERSION ${PROJECT_VERSION})
 set_target_properties(aqlprof PROPERTIES INSTALL_RPATH $ORIGIN)

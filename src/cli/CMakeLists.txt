@@ -1,7 +1,8 @@
 find_package(CLI11 REQUIRED)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-add_executable(aqlprof_command ${sources})
+add_executable(aqlprof_command
+  decode_command.cpp exec_command.cpp gpus_command.cpp list_command.cpp main.cpp packet_listing.cpp
+  packets_command.cpp plan_command.cpp report_command.cpp run_command.cpp selftest_command.cpp sim_command.cpp)
 target_link_libraries(aqlprof_command PRIVATE
   aqlprof_decode aqlprof_metrics aqlprof_pmc aqlprof_report aqlprof_run aqlprof_selftest aqlprof_sim_launch
   aqlprof_trace aqlprof hsa-amd-aqlprofile64

@@ -8,15 +8,15 @@
 
 namespace aqlprof::cli {
 
-[[gnu::weak]] void add_run_command(CLI::App& app);
-[[gnu::weak]] void add_report_command(CLI::App& app);
-[[gnu::weak]] void add_list_command(CLI::App& app);
-[[gnu::weak]] void add_plan_command(CLI::App& app);
-[[gnu::weak]] void add_packets_command(CLI::App& app);
-[[gnu::weak]] void add_decode_command(CLI::App& app);
-[[gnu::weak]] void add_gpus_command(CLI::App& app);
-[[gnu::weak]] void add_selftest_command(CLI::App& app);
-[[gnu::weak]] void add_exec_command(CLI::App& app);
-[[gnu::weak]] void add_sim_command(CLI::App& app);
+void add_run_command(CLI::App& app);
+void add_report_command(CLI::App& app);
+void add_list_command(CLI::App& app);
+void add_plan_command(CLI::App& app);
+void add_packets_command(CLI::App& app);
+void add_decode_command(CLI::App& app);
+void add_gpus_command(CLI::App& app);
+void add_selftest_command(CLI::App& app);
+void add_exec_command(CLI::App& app);
+void add_sim_command(CLI::App& app);
 
 }  // namespace aqlprof::cli

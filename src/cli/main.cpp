@@ -14,7 +14,7 @@ int main(int argc, char** argv) {
   for (auto add :
        {add_run_command, add_report_command, add_list_command, add_plan_command, add_packets_command,
         add_decode_command, add_gpus_command, add_selftest_command, add_exec_command, add_sim_command}) {
-    if (add != nullptr) add(app);
+    add(app);
   }
 
   try {

@@ -1,7 +1,3 @@
-if(NOT AQLPROF_BUILD_TOOLS)
-  return()
-endif()
-
 aqlprof_add_test(decode_test token_test.cpp marker_test.cpp damage_test.cpp c_api_test.cpp command_test.cpp
   USES aqlprof_decode aqlprof)
 if(TARGET decode_test)

@@ -1,4 +1,4 @@
-if(NOT AQLPROF_BUILD_TESTS OR NOT AQLPROF_BUILD_TOOLS)
+if(NOT AQLPROF_BUILD_TESTS)
   return()
 endif()
 find_package(Python3 REQUIRED)

@@ -1,7 +1,3 @@
-if(NOT AQLPROF_BUILD_TOOLS)
-  return()
-endif()
-
 aqlprof_add_test(metrics_test
   c_api_test.cpp c_client.c catalogue_test.cpp command_test.cpp definitions_test.cpp formula_test.cpp
   planner_test.cpp

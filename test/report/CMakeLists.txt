@@ -1,7 +1,3 @@
-if(NOT AQLPROF_BUILD_TOOLS)
-  return()
-endif()
-
 aqlprof_add_test(report_test command_test.cpp files_test.cpp merge_test.cpp units_test.cpp saved_run.cpp
   USES aqlprof_report)
 aqlprof_add_test(page_test page_test.cpp saved_run.cpp USES aqlprof_report LABELS browser)

@@ -1,7 +1,3 @@
-if(NOT AQLPROF_BUILD_TOOLS)
-  return()
-endif()
-
 aqlprof_add_fuzzer(run_input_fuzzer input_fuzzer.cpp USES aqlprof_run)
 if(NOT AQLPROF_BUILD_TESTS)
   return()

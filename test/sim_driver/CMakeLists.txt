@@ -1,7 +1,3 @@
-if(NOT AQLPROF_BUILD_TOOLS)
-  return()
-endif()
-
 aqlprof_add_benchmark(sim_dispatch_benchmark dispatch_benchmark.cpp USES aqlprof_hsa_app)
 aqlprof_add_fuzzer(sim_chip_fuzzer chip_fuzzer.cpp USES aqlprof_sim_chip)
 if(NOT AQLPROF_BUILD_TESTS)
