@@ -18,6 +18,13 @@ function(aqlprof_add_part name)
   target_link_libraries(aqlprof_${name} PUBLIC aqlprof_headers ${ARG_USES})
 endfunction()
 
+# Where NAME looks for libraries, built or installed. CMake's own path for a build tree has an empty entry,
+# which the loader takes for the current folder.
+function(aqlprof_search_in name)
+  set_target_properties(${name} PROPERTIES
+    INSTALL_RPATH "${ARGN}" INSTALL_RPATH_USE_LINK_PATH ON BUILD_WITH_INSTALL_RPATH ON)
+endfunction()
+
 # lib/libNAME.so, with the symbols that exports.map lists. Other projects link it as aqlprof::EXPORT_AS.
 function(aqlprof_add_library name)
   cmake_parse_arguments(ARG "" "EXPORT_AS;VERSION" USES ${ARGN})
@@ -40,8 +47,8 @@ function(aqlprof_add_plugin name)
   cmake_parse_arguments(ARG "" "" USES ${ARGN})
   add_library(${name} MODULE ${ARG_UNPARSED_ARGUMENTS})
   target_link_libraries(${name} PRIVATE aqlprof_headers ${ARG_USES})
-  set_target_properties(${name} PROPERTIES
-    LIBRARY_OUTPUT_DIRECTORY ${AQLPROF_PLUGIN_DIR} INSTALL_RPATH $ORIGIN/..)
+  set_target_properties(${name} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${AQLPROF_PLUGIN_DIR})
+  aqlprof_search_in(${name} $ORIGIN/..)
   install(TARGETS ${name} LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR}/aqlprof COMPONENT runtime)
 endfunction()
 

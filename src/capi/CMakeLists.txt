@@ -1,6 +1,6 @@
 aqlprof_add_library(aqlprof decode.cpp disassemble.cpp metrics.cpp status.cpp targets.cpp
   USES aqlprof_decode aqlprof_metrics aqlprof_pm4 hsa-amd-aqlprofile64
   EXPORT_AS aqlprof VERSION ${PROJECT_VERSION})
-set_target_properties(aqlprof PROPERTIES INSTALL_RPATH $ORIGIN)
+aqlprof_search_in(aqlprof $ORIGIN)
 # An RPATH, unlike a RUNPATH, finds our library even when LD_LIBRARY_PATH leads to AMD's.
 target_link_options(aqlprof PRIVATE LINKER:--disable-new-dtags)

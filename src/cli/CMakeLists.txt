@@ -10,8 +10,8 @@ target_link_libraries(aqlprof_command PRIVATE
 target_compile_definitions(aqlprof_command PRIVATE AQLPROF_VERSION="${PROJECT_VERSION}")
 
 file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
-set_target_properties(aqlprof_command PROPERTIES
-  OUTPUT_NAME aqlprof RUNTIME_OUTPUT_DIRECTORY ${AQLPROF_BIN_DIR} INSTALL_RPATH $ORIGIN/${bin_to_lib})
+set_target_properties(aqlprof_command PROPERTIES OUTPUT_NAME aqlprof RUNTIME_OUTPUT_DIRECTORY ${AQLPROF_BIN_DIR})
+aqlprof_search_in(aqlprof_command $ORIGIN/${bin_to_lib} $ORIGIN/../lib)
 # An RPATH, unlike a RUNPATH, finds our library even when LD_LIBRARY_PATH leads to AMD's.
 target_link_options(aqlprof_command PRIVATE LINKER:--disable-new-dtags)
 install(TARGETS aqlprof_command RUNTIME COMPONENT runtime)

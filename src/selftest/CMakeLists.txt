@@ -5,7 +5,7 @@ target_compile_definitions(aqlprof_selftest PRIVATE AQLPROF_VERSION="${PROJECT_V
 add_executable(aqlprof-known-launch known_launch.cpp)
 target_include_directories(aqlprof-known-launch PRIVATE ${PROJECT_SOURCE_DIR}/docs/examples)
 target_link_libraries(aqlprof-known-launch PRIVATE aqlprof_headers hsa-runtime64::hsa-runtime64 ${CMAKE_DL_LIBS})
-set_target_properties(aqlprof-known-launch PROPERTIES
-  RUNTIME_OUTPUT_DIRECTORY ${AQLPROF_PLUGIN_DIR} INSTALL_RPATH_USE_LINK_PATH ON)
+set_target_properties(aqlprof-known-launch PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${AQLPROF_PLUGIN_DIR})
+aqlprof_search_in(aqlprof-known-launch)
 install(TARGETS aqlprof-known-launch RUNTIME DESTINATION ${CMAKE_INSTALL_LIBDIR}/aqlprof COMPONENT runtime)
 add_dependencies(aqlprof_selftest aqlprof-known-launch)

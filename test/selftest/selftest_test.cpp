@@ -37,11 +37,7 @@ class Selftest : public testing::Test {
     const std::filesystem::path tree = moved_tree();
     folder_.write(tree / library_folder_ / "aqlprof/aqlprof-known-launch",
                   "#!/usr/bin/env -S -u LD_PRELOAD sh\n" + script);
-    const char* inherited = std::getenv("LD_LIBRARY_PATH");
-    return run({"env", "TMPDIR=" + temporary_.string(),
-                "LD_LIBRARY_PATH=" + (tree / library_folder_).string() + ":" +
-                    (inherited != nullptr ? inherited : ""),
-                tree / "bin/aqlprof", "selftest", "--sim", "gfx90a"});
+    return selftest("gfx90a", tree / "bin/aqlprof");
   }
 
   TempDir folder_;
@@ -96,6 +92,12 @@ TEST_F(Selftest, AnUnsupportedGpuIsNeitherAPassNorAFailure) {
   const Outcome beside = selftest("unsupported,gfx90a");
   EXPECT_EQ(beside.code, 0);
   EXPECT_THAT(beside.out, HasSubstr("Verdict: PASS (1 passed, 0 failed, 1 not tested)"));
+}
+
+TEST_F(Selftest, LoadsNoLibraryFromTheCurrentFolder) {
+  for (const char* name : {"libc.so.6", "libstdc++.so.6"}) folder_.write(name, "not a library");
+  const Outcome outcome = run({"env", "-C", folder_.path(), AQLPROF_COMMAND, "selftest", "--sim", "gfx90a"});
+  EXPECT_EQ(outcome.code, 0) << outcome.out << outcome.err;
 }
 
 TEST_F(Selftest, ALaunchThatDiesIsQuotedAndNotRepeated) {
