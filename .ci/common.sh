@@ -23,7 +23,7 @@ install_newer_rocr() {
   [[ -d $newer_rocr ]] || micromamba create --quiet -y -p "$newer_rocr" -c conda-forge rocr-runtime=6.3.3
 }
 
-# Fails unless the command's output has a line that matches the pattern.
+# Fails unless the command prints a line that matches the pattern, on either stream.
 expect_line() {
-  "${@:2}" | awk -v pattern="$1" '{ print } $0 ~ pattern { found = 1 } END { exit !found }'
+  "${@:2}" 2>&1 | awk -v pattern="$1" '{ print } $0 ~ pattern { found = 1 } END { exit !found }'
 }

@@ -8,6 +8,6 @@ if(AQLPROF_BUILD_TESTS AND AQLPROF_KERNEL_COMPILER)
     USES aqlprof_decode aqlprof_sim_launch aqlprof_tool_protocol LABELS simulator)
   target_compile_definitions(tool_simulator_test PRIVATE
     TOOL_TEST_APP="$<TARGET_FILE:tool_test_app>" TEST_KERNEL_DIR="${tool_test_kernels_DIR}"
-    AQLPROF_SANITIZED=$<BOOL:${AQLPROF_SANITIZE}>)
+    SANITIZERS="${AQLPROF_SANITIZE}")
   add_dependencies(tool_simulator_test aqlprof-sim aqlprof-tool tool_test_app)
 endif()

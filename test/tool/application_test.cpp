@@ -12,7 +12,7 @@ using testing::HasSubstr;
 using tool::Dispatch;
 
 // A sanitizer holds on to freed memory.
-constexpr bool kSanitized = AQLPROF_SANITIZED;
+constexpr bool kSanitized = !std::string_view(SANITIZERS).empty();
 
 template <typename Record, typename Value>
 std::vector<Value> column(const std::vector<Record>& records, Value Record::*field) {
