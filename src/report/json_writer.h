@@ -35,7 +35,7 @@ class JsonWriter {
     } else if constexpr (std::integral<T>) {
       return raw(fmt::format("{}", item));
     } else {
-      return array(item, [this](const auto& element) { value(element); });
+      return array(item, [this](const auto& element) { this->value(element); });
     }
   }
 

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cctype>
+#include <cstring>
 #include <tuple>
 
 namespace aqlprof::report {
@@ -34,9 +34,7 @@ std::string Run::label(const Agent& agent) const {
 }
 
 std::string Run::product_name(const Agent& agent) const {
-  const std::string_view word = "simulated";
-  const auto same_letter = [](unsigned char a, char b) { return std::tolower(a) == b; };
-  const bool says_so = !std::ranges::search(agent.product_name, word, same_letter).empty();
+  const bool says_so = strcasestr(agent.product_name.c_str(), "simulated") != nullptr;
   if (!simulated || !agent.is_gpu || says_so) return agent.product_name;
   return (agent.product_name.empty() ? agent.name : agent.product_name) + " (simulated)";
 }

@@ -138,7 +138,9 @@ std::string kernel_table(const Results& results, const Statistics& statistics, s
   std::vector<KernelLine> lines = kernel_lines(results, statistics);
   const size_t hidden = lines.size() - std::min(lines.size(), kKernelsShown);
   // With a filter, the kernels that it chose matter most.
-  if (hidden > 0) std::ranges::stable_partition(lines, [](const auto& line) { return !line.values.empty(); });
+  if (hidden > 0) {
+    std::stable_partition(lines.begin(), lines.end(), [](const auto& line) { return !line.values.empty(); });
+  }
   lines.resize(lines.size() - hidden);
 
   std::vector<TextColumn> columns;

@@ -106,7 +106,7 @@ Finding judge_traces(const Agent& gpu, const std::filesystem::path& records) {
   }
   std::vector<Counts> engines;
   for (const tool::Dispatch& dispatch : known_dispatches(records)) engines.push_back(waves[dispatch.id]);
-  const Finding finding = compare_waves(gpu, engines, "engine", "engines");
+  Finding finding = compare_waves(gpu, engines, "engine", "engines");
   if (faults.empty()) return finding;
   return {false, fmt::format("{}\n{} damaged, the first in {}", finding.text,
                              report::counted(faults.size(), "trace is", "traces are"), faults[0])};

@@ -11,7 +11,7 @@ using aqlprof::test::Arena;
 
 const char* library_path;
 
-#define FIND(library, function) reinterpret_cast<decltype(function)*>(dlsym(library, #function))
+#define FIND(library, function) reinterpret_cast<decltype(&(function))>(dlsym(library, #function))
 
 void use_library() {
   void* library = dlopen(library_path, RTLD_NOW);

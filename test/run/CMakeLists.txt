@@ -37,7 +37,8 @@ set_tests_properties(run_command_test PROPERTIES ENVIRONMENT GTEST_FILTER=-Hip.*
 foreach(suite Hip OpenMpi)
   add_test(NAME run_command_test.${suite} COMMAND run_command_test --gtest_filter=${suite}.*)
   set_tests_properties(run_command_test.${suite} PROPERTIES
-    LABELS simulator TIMEOUT 600 SKIP_REGULAR_EXPRESSION "\\[  SKIPPED \\]")
+    LABELS simulator TIMEOUT 600 SKIP_REGULAR_EXPRESSION "\\[  SKIPPED \\]"
+    ENVIRONMENT LSAN_OPTIONS=detect_leaks=0) # HIP and mpirun leak
 endforeach()
 # The label `simulator` is also run on a newer ROCR, on which an older HIP cannot start.
 set_tests_properties(run_command_test.Hip PROPERTIES LABELS hip)

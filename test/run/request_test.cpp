@@ -47,8 +47,7 @@ TEST(TextInput, MeansTheSameHoweverItIsSaved) {
            "\xEF\xBB\xBFpmc : A\tB[3]\r\n\r\npmc\t:\tC\r\nkernel: x y\r\ngpu: 0 1\r\n",
            "pmc: A; B[3];\rpmc: C\rkernel: x; y\rgpu: 0; 1\r",
            "# pmc: D\n  gpu: 0, 1  # both\nKERNEL: x y\nPMC: A B [ 3 ] C # pmc: E\nrange:\n",
-           "pmc: \"A\", 'B[3]'\xC2\xA0"
-           "C\nkernel: x y\ngpu: 0 1\n",
+           "pmc: \"A\", 'B[3]'\u00A0C\nkernel: x y\ngpu: 0 1\n",
        }) {
     EXPECT_EQ(meaning("in.txt", text), "A B[3] C *x* *y* gpu0 gpu1") << text;
   }

@@ -23,7 +23,7 @@ class Selftest : public testing::Test {
 
   // A copy of the command and its libraries, somewhere else.
   std::filesystem::path moved_tree() const {
-    const std::filesystem::path tree = folder_.path() / "moved tree";
+    std::filesystem::path tree = folder_.path() / "moved tree";
     create_directories(tree / "bin");
     std::filesystem::copy(AQLPROF_COMMAND, tree / "bin");
     using std::filesystem::copy_options;

@@ -15,7 +15,7 @@ target_compile_definitions(sim_command_test PRIVATE
 add_dependencies(sim_command_test
   aqlprof_command aqlprof-sim sim_misbehave aqlprof_example_counters aqlprof_example_trace)
 
-add_executable(sim_driver_test driver_test.cpp)
+add_executable(sim_driver_test driver_test.cpp ../support/hsakmt_leaks.cpp)
 target_link_libraries(sim_driver_test PRIVATE aqlprof_hsa_app aqlprof_test_support GTest::gmock GTest::gtest_main)
 target_include_directories(sim_driver_test SYSTEM PRIVATE ${LIBDRM_INCLUDE_DIR})
 target_compile_options(sim_driver_test PRIVATE -O0)

@@ -200,8 +200,3 @@ TEST_F(Driver, LosesNoPacketThatManyThreadsSubmit) {
 
 }  // namespace
 }  // namespace aqlprof::test
-
-// hsakmt 5.2 loses a few bytes each time that it is opened again.
-extern "C" [[gnu::visibility("default")]] const char* __lsan_default_suppressions() {
-  return "leak:libhsakmt.so";
-}

@@ -269,7 +269,12 @@ void own_timer() {
   std::cout << (time.end - time.start) * (1'000'000'000 / hertz) << '\n';
 }
 
+bool runtime_is_shut_down = false;
+
 }  // namespace
+
+// LeakSanitizer cannot see where a running ROCR keeps its signals.
+extern "C" [[gnu::visibility("default")]] int __lsan_is_turned_off() { return runtime_is_shut_down ? 0 : 1; }
 
 int main(int argc, char** argv) {
   const std::map<std::string, void (*)()> modes = {{"launch", launch},
@@ -292,6 +297,7 @@ int main(int argc, char** argv) {
   arguments.assign(argv, argv + argc);
   try {
     modes.at(arguments.at(1))();
+    runtime_is_shut_down = true;
   } catch (const std::exception& error) {
     std::cerr << "tool_test_app: " << error.what() << '\n';
     return 1;
