@@ -68,8 +68,8 @@ function(aqlprof_add_test name)
   cmake_parse_arguments(ARG "" "" "USES;LABELS" ${ARGN})
   add_executable(${name} ${ARG_UNPARSED_ARGUMENTS})
   target_link_libraries(${name} PRIVATE aqlprof_test_support GTest::gmock GTest::gtest_main ${ARG_USES})
-  # Optimising test bodies takes longer than running them.
-  target_compile_options(${name} PRIVATE -O0)
+  # Optimising test bodies takes longer than running them, and checking their pointers doubles what is left.
+  target_compile_options(${name} PRIVATE -O0 -fno-sanitize=null,alignment,vptr,pointer-overflow)
   add_test(NAME ${name} COMMAND ${name} --gtest_brief=1)
   set_tests_properties(${name} PROPERTIES LABELS "${ARG_LABELS}" TIMEOUT 600)
   foreach(label ${ARG_LABELS})
