@@ -6,6 +6,7 @@
 #include <map>
 #include <set>
 #include <stdexcept>
+#include <unordered_map>
 
 #include "metrics/packing.h"
 
@@ -124,7 +125,10 @@ Pass make_pass(const Gpu& gpu, const std::set<Counter>& wanted, const std::map<C
 // By the evaluator's rule: the first pass that has all the inputs.
 void assign_quantities(const Gpu& gpu, std::span<const Quantity> quantities, Plan& plan) {
   if (plan.passes.empty()) return;
-  std::map<Event, std::vector<size_t>> holders;
+  const auto hash = [](const Event& event) {
+    return (size_t{event.id} << 8 | event.block) << 8 | event.instance;
+  };
+  std::unordered_map<Event, std::vector<size_t>, decltype(hash)> holders;
   for (size_t pass = 0; pass < plan.passes.size(); ++pass) {
     for (const Event& event : plan.passes[pass].events) holders[event].push_back(pass);
   }

@@ -78,7 +78,7 @@ void Queue::destroy_signals() {
 }
 
 void Queue::submit(std::span<const Packet> packets, uint64_t index) {
-  const std::lock_guard lock(device_.mutex);
+  std::unique_lock lock(device_.mutex);
   for (const Packet& packet : packets) {
     pending_.push_back({packet, index,
                         packet.is_dispatch()
@@ -86,7 +86,10 @@ void Queue::submit(std::span<const Packet> packets, uint64_t index) {
                             : Launch{}});
   }
   write_index_.store(index + 1, std::memory_order_release);
-  advance();
+  const bool wakes = advance();
+  // Woken under the lock, the watcher would only go to sleep on it.
+  lock.unlock();
+  if (wakes) took_off_.notify_one();
 }
 
 void Queue::drain() {
@@ -105,8 +108,8 @@ void Queue::drain() {
                   end - reached, id_));
 }
 
-// Sends all that may go now.
-void Queue::advance() {
+// Sends all that may go now. True if the watcher had nothing to watch, and now has.
+bool Queue::advance() {
   const uint64_t flown_before = flown_;
   bool started = false;
   while (!pending_.empty() && !checking_ && !closing_ && flown_ - landed_ < flights_.size()) {
@@ -126,13 +129,13 @@ void Queue::advance() {
 
   hardware_->write(outgoing_);
   outgoing_.clear();
-  if (flown_before == landed_ && flown_ != landed_) took_off_.notify_one();
 
   if (landed_ != flown_) {
     raise_read_index(flight(landed_).entry.index);
   } else {
     raise_read_index(pending_.empty() ? write_index_.load() : pending_.front().index);
   }
+  return flown_before == landed_ && flown_ != landed_;
 }
 
 // Gives the GPU to the queues that wait for it, for as long as it has room for them.
@@ -140,7 +143,7 @@ void Queue::advance_line() {
   for (Queue* last = nullptr; device_.turns.first_in_line() != last;) {
     last = device_.turns.first_in_line();
     if (last == nullptr) break;
-    last->advance();
+    if (last->advance()) last->took_off_.notify_one();
   }
 }
 

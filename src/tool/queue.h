@@ -59,7 +59,7 @@ class Queue {
   };
 
   // These need the device's mutex.
-  void advance();
+  bool advance();
   void advance_line();
   bool forward(const Entry& entry);
   bool start(const Entry& entry);
