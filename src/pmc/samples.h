@@ -33,17 +33,10 @@ class SampleList {
 
   // Calls `visit(event, id, value)` while it returns true. What no read stores must be zero in `results`.
   void for_each(const uint64_t* results, auto&& visit) const {
-    const Sample* first = samples_.get();
-    const Sample* const end = first + count_;
-    for (uint32_t xcc = 0; xcc < xccs_;
-         ++xcc, results += xcc_samples_, first = samples_.get() + reported_once_) {
-      // Jumps set the pace here, and a visit takes two already.
-#pragma GCC unroll 8
-      for (const Sample* sample = first; sample != end; ++sample) {
-        const auto& [id, ids_per_xcc, position] = sample->numbers;
-        if (!visit(sample->event, id + xcc * ids_per_xcc, results[position])) [[unlikely]]
-          return;
-      }
+    const std::span<const Sample> all(samples_.get(), count_);
+    bool goes_on = visit_xcc(all, 0, results, visit);
+    for (uint64_t xcc = 1; goes_on && xcc < xccs_; ++xcc) {
+      goes_on = visit_xcc(all.subspan(reported_once_), xcc, results + xcc * xcc_samples_, visit);
     }
   }
 
@@ -57,6 +50,18 @@ class SampleList {
     Event event;
     Numbers numbers;
   };
+
+  [[gnu::always_inline]] static bool visit_xcc(std::span<const Sample> samples, uint64_t xcc,
+                                               const uint64_t* results, auto visit) {
+    // Jumps set the pace here, and a visit takes two already.
+#pragma GCC unroll 8
+    for (const Sample& sample : samples) {
+      const auto& [id, ids_per_xcc, position] = sample.numbers;
+      if (!visit(sample.event, id + xcc * ids_per_xcc, results[position])) [[unlikely]]
+        return false;
+    }
+    return true;
+  }
 
   std::unique_ptr<Sample[]> samples_;
   uint32_t count_, reported_once_, xccs_, xcc_samples_;
