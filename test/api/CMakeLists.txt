@@ -5,7 +5,12 @@ aqlprof_add_test(api_test
   USES ${library})
 aqlprof_add_test(api_threads_test harness.cpp threads_test.cpp USES ${library} LABELS threads)
 aqlprof_add_fuzzer(api_fuzzer api_fuzzer.cpp USES ${library})
-aqlprof_add_benchmark(library_benchmark library_benchmark.cpp USES hsa-amd-aqlprofile64)
+
+if(AQLPROF_BUILD_BENCHMARKS)
+  add_library(bare_walk SHARED bare_walk.cpp)
+  target_link_libraries(bare_walk PRIVATE aqlprof_public_headers)
+  aqlprof_add_benchmark(library_benchmark library_benchmark.cpp USES bare_walk hsa-amd-aqlprofile64)
+endif()
 
 if(AQLPROF_BUILD_TESTS)
   add_executable(lifetime_app lifetime_app.cpp)

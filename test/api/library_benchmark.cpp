@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "aqlprofile-sdk/aql_profile_v2.h"
+#include "bare_walk.h"
 #include "hw/family.h"
 
 namespace {
@@ -102,12 +103,8 @@ void iterate(benchmark::State& state, const Workload& workload) {
 
 void iterate_limit(benchmark::State& state, const Workload& workload) {
   const Profiler profiler(workload);
-  aqlprofile_pmc_data_callback_t visit = add_sample;
-  benchmark::DoNotOptimize(visit);
   uint64_t total = 0;
-  for ([[maybe_unused]] auto round : state) {
-    for (const uint64_t value : profiler.results) visit({}, 0, value, &total);
-  }
+  for ([[maybe_unused]] auto round : state) bare_walk(profiler.results, add_sample, &total);
   state.SetItemsProcessed(state.iterations() * profiler.results.size());
 }
 
