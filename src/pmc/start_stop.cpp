@@ -43,14 +43,26 @@ void reselect_if_replaced(pm4::Writer& out, const Counter& counter, std::span<co
 }
 
 // One control register serves all the counters of a hub block's instance.
-void control_hubs(pm4::Writer& out, const Plan& plan, auto&& write) {
-  if (plan.hub_samples() == 0) return;
-  out.on_xcc(0, [&] {
-    for (const Counter& counter : plan.counters()) {
-      if (!counter.in_hub() || counter.slot != 0) continue;
-      write(*counter.block, hub_address(out.chip, counter, counter.block->result_control));
-    }
-  });
+void for_each_hub_control(const Plan& plan, auto&& visit) {
+  for (const Counter& counter : plan.counters()) {
+    if (!counter.in_hub() || counter.slot != 0) continue;
+    visit(*counter.block, hub_address(plan.chip(), counter, counter.block->result_control));
+  }
+}
+
+// RPB goes first, as in AMD's library.
+void start_hubs(pm4::Writer& out, const Plan& plan) {
+  for (const bool rpb : {true, false}) {
+    for_each_hub_control(plan, [&](const hw::Block& block, uint64_t control) {
+      if ((block.id == hw::kRpb) != rpb) return;
+      out.write_by_copy(control, block.clear_all);
+      out.write_by_copy(control, block.enable_any);
+    });
+  }
+}
+
+void stop_hubs(pm4::Writer& out, const Plan& plan) {
+  for_each_hub_control(plan, [&](const hw::Block&, uint64_t control) { out.write_by_copy(control, 0); });
 }
 
 }  // namespace
@@ -69,10 +81,7 @@ void control_hubs(pm4::Writer& out, const Plan& plan, auto&& write) {
   for (const Counter& counter : counters) {
     if (counter.role != Counter::kSpecial) program(out, counter);
   }
-  control_hubs(out, plan, [&](const hw::Block& block, uint64_t control) {
-    out.write_by_copy(control, block.clear_all);
-    out.write_by_copy(control, block.enable_any);
-  });
+  if (plan.hub_samples() != 0) out.on_xcc(0, [&] { start_hubs(out, plan); });
   for (size_t i = 0; plan.any_block_has(hw::kSharedSelects) && i < counters.size(); ++i) {
     if (counters[i].block->has(hw::kSharedSelects))
       reselect_if_replaced(out, counters[i], counters.subspan(i + 1));
@@ -91,7 +100,7 @@ void control_hubs(pm4::Writer& out, const Plan& plan, auto&& write) {
 void write_stop(pm4::Writer& out, const Plan& plan) {
   const hw::PerfmonControls& perfmon = plan.chip().perfmon;
   out.broadcast();
-  control_hubs(out, plan, [&](const hw::Block&, uint64_t control) { out.write_by_copy(control, 0); });
+  if (plan.hub_samples() != 0) out.on_xcc(0, [&] { stop_hubs(out, plan); });
   if (plan.uses_perfmon_control()) out.write(perfmon.stop);
   out.write(perfmon.gate_clock);
   out.wait_idle();

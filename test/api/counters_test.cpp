@@ -181,6 +181,15 @@ TEST(Counters, EveryHubBlockIsStartedOnce) {
   EXPECT_EQ(only(gpu.lines(counters.packets.start_packet), "RSLT_CNTL").size(), 4U);
 }
 
+TEST(Counters, RpbStartsBeforeAtcWhateverTheRequestsOrder) {
+  const Gpu gpu("gfx90a");
+  const Counters counters(gpu, {event(kAtc, 0, 1), event(kRpb, 0, 2)});
+  EXPECT_THAT(
+      only(gpu.lines(counters.packets.start_packet), "= 0x1000000"),
+      testing::ElementsAre(HasSubstr("ATC_PERFCOUNTER0_CFG"), HasSubstr("RPB_PERFCOUNTER0_CFG"),
+                           HasSubstr("RPB_PERFCOUNTER_RSLT_CNTL"), HasSubstr("ATC_PERFCOUNTER_RSLT_CNTL")));
+}
+
 TEST(Counters, PrivilegedRegistersAvoidTheirUsualPathWithSeveralXccs) {
   const auto select = [](const Gpu& gpu) {
     return only(gpu.lines(Counters(gpu, {event(kGcea, 0, 1)}).packets.start_packet), "_CFG").at(0);
