@@ -113,7 +113,7 @@ void visit_counters(const Profile& profile, const hw::Chip& chip,
     return true;
   };
   for (visited_xcc = 0; visited_xcc < chip.topology.xccs; ++visited_xcc) {
-    if (!pmc::for_each_reported(plan, visited_xcc, visit_places)) return;
+    if (!pmc::for_each_reported(plan, visited_xcc, /*hubs_apart=*/true, visit_places)) return;
   }
 }
 

@@ -14,7 +14,7 @@ SampleList::SampleList(const Plan& plan)
       xccs_(plan.chip().topology.xccs),
       xcc_samples_(plan.xcc_samples()) {
   Sample* next = samples_.get();
-  for_each_reported(plan, 0, [&](const Counter& counter) {
+  for_each_reported(plan, 0, reported_once_ != 0, [&](const Counter& counter) {
     if (counter.role == Counter::kSpecial) return true;
     const uint32_t places = counter.block->place_count;
     const Event event = counter.event;

@@ -10,10 +10,9 @@
 
 namespace aqlprof::pmc {
 
-// Calls `visit(counter)` for each counter that an XCC reports, in order, while it returns true. With several
-// XCCs, the hubs' counters come first, and with XCC 0 only.
-bool for_each_reported(const Plan& plan, uint32_t xcc, auto&& visit) {
-  const bool hubs_apart = plan.hub_samples() != 0 && plan.chip().topology.xccs > 1;
+// Calls `visit(counter)` for each counter that an XCC reports, in order, while it returns true. With
+// `hubs_apart`, the hubs' counters come first, and with XCC 0 only.
+bool for_each_reported(const Plan& plan, uint32_t xcc, bool hubs_apart, auto&& visit) {
   if (hubs_apart && xcc == 0) {
     for (const Counter& counter : plan.counters()) {
       if (counter.in_hub() && !visit(counter)) return false;

@@ -58,6 +58,16 @@ uint32_t xcc_and_engine(const RegisterRead& read) {
   return read.name.ends_with("_HI") ? 0 : 100 + 10 * read.xcc + read.engine();
 }
 
+TEST(V1, SamplesFromOutsideTheXccComeFirst) {
+  const Gpu gpu("gfx90a");
+  V1Profile counters(gpu, {v1_event(kGrbm, 0, 2), v1_event(kRpb, 0, 1)});
+  gpu.run(counters.packet(hsa_ven_amd_aqlprofile_read), [](const RegisterRead& read) -> uint32_t {
+    if (read.name.ends_with("_HI")) return 0;
+    return read.name.starts_with("RPB") ? 7 : 9;
+  });
+  EXPECT_THAT(counters.samples(), ElementsAre(HasSubstr("0: 7 at"), HasSubstr("0: 9 at")));
+}
+
 TEST(V1, SamplesComeInProfileOrderOnEachXccAndTheOutputSizeIsExact) {
   const Gpu gpu("gfx942", {2, 4, 1, 40});
   V1Profile counters(gpu, {v1_event(kTa, 3, 13), v1_event(kGrbm, 0, 2)});
