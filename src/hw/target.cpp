@@ -18,9 +18,9 @@ constexpr InstanceCount kStrixCounts[] = {{kGl2a, 4}, {kGl2c, 4}, {kGus, 0}};
 constexpr InstanceCount kStrixHaloCounts[] = {{kGl2a, 4}, {kGl2c, 8}, {kGus, 0}};
 constexpr InstanceCount kNavi48Counts[] = {{kChc, 4}, {kGcea, 36}, {kGceaSe, 4}, {kGl2c, 32}};
 
-constexpr Variant kVega{{}, 156, 4};
-constexpr Variant kRaven{kRavenCounts, 156, 4};
-constexpr Variant kRenoir{kRenoirCounts, 156, 4};
+constexpr Variant kVega{{}, 157, 4};
+constexpr Variant kRaven{kRavenCounts, 157, 4};
+constexpr Variant kRenoir{kRenoirCounts, 157, 4};
 constexpr Variant kMi100{kMi100Counts, 158, 4};
 constexpr Variant kMi200{kMi100Counts, 185, 4};
 constexpr Variant kMi300{kMi300Counts, 184, 5};

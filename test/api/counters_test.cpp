@@ -142,13 +142,13 @@ TEST(Counters, EachAccumulatorFollowsItsOwnSource) {
   EXPECT_THAT(reported, ElementsAre("26/1 in 2", "26/2 in 4", "4/0 in 0"));
 }
 
-// The ids are those of Linux's vega10_enum.h, and of rocprofiler-sdk from gfx908 on.
+// The ids are PAL's, and rocprofiler-sdk's from gfx908 on.
 TEST(Counters, AccumulatingEveryCycleIsAnotherEventOnEachGfx9Design) {
   const auto select = [](const Gpu& gpu) {
     return only(gpu.lines(Counters(gpu, {event(kSq, 0, 26, 2)}).packets.start_packet), "1_SELECT").at(0);
   };
   for (const char* vega : {"gfx900", "gfx902", "gfx904", "gfx906", "gfx909", "gfx90c"}) {
-    EXPECT_EQ(select(Gpu(vega)), "SQ_PERFCOUNTER1_SELECT = 0xf0ff09c") << vega;
+    EXPECT_EQ(select(Gpu(vega)), "SQ_PERFCOUNTER1_SELECT = 0xf0ff09d") << vega;
   }
   EXPECT_EQ(select(Gpu("gfx908")), "SQ_PERFCOUNTER1_SELECT = 0xf0ff09e");
   EXPECT_EQ(select(Gpu("gfx90a")), "SQ_PERFCOUNTER1_SELECT = 0xf0ff0b9");

@@ -11,10 +11,10 @@ namespace aqlprof::sim::gpu {
 const Target& find_target(std::string_view name) {
   using enum Generation;
   static constexpr auto kTargets = std::to_array<Target>({
-      {"gfx900 gfx906 gfx909 gfx90c", kGfx9, "gc_9_0", "athub_1_0", 156},
+      {"gfx900 gfx906 gfx909 gfx90c", kGfx9, "gc_9_0", "athub_1_0", 157},
       {"gfx908", kGfx9, "gc_9_0", "athub_1_0", 158},
-      {"gfx902", kGfx9, "gc_9_1", "athub_1_0", 156},
-      {"gfx904", kGfx9, "gc_9_2_1", "athub_1_0", 156},
+      {"gfx902", kGfx9, "gc_9_1", "athub_1_0", 157},
+      {"gfx904", kGfx9, "gc_9_2_1", "athub_1_0", 157},
       {"gfx90a", kGfx9, "gc_9_4_2", "athub_1_0", 185},
       {"gfx940 gfx941 gfx942", kGfx9, "gc_9_4_3", "athub_1_8_0", 184},
       {"gfx950", kGfx9, "gc_9_4_3", "athub_1_8_0", 200},
