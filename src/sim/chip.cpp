@@ -86,11 +86,12 @@ std::string text_of(const Json& value, std::string_view key) {
 uint32_t version_of_target(const std::string& target) {
   uint32_t digits = 0;
   const char* end = target.data() + target.size();
-  if (!target.starts_with("gfx") || target.size() < 6 ||
-      std::from_chars(&target[3], end, digits, 16).ptr != end) {
+  const bool is_hexadecimal =
+      target.starts_with("gfx") && std::from_chars(&target[3], end, digits, 16).ptr == end;
+  const uint32_t major = (digits >> 12) * 10 + (digits >> 8 & 0xf);
+  if (!is_hexadecimal || major < 1 || major > 99) {
     refuse("target {} is not a name such as gfx90a", in_quotes(target));
   }
-  const uint32_t major = (digits >> 12) * 10 + (digits >> 8 & 0xf);
   return major * 10000 + (digits >> 4 & 0xf) * 100 + (digits & 0xf);
 }
 

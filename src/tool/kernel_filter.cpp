@@ -18,6 +18,12 @@ std::optional<std::regex> compile(const std::string& expression) {
     throw std::invalid_argument(fmt::format("a kernel expression has {} characters, and the limit is {}",
                                             expression.size(), kMaxExpressionLength));
   }
+  // std::regex lets such a number wrap round.
+  if (std::regex_search(expression, std::regex(R"((\\|\{(\d*,)?)\d{10})"))) {
+    throw std::invalid_argument(
+        fmt::format("cannot use the regular expression '{}': a number in it has more than 9 digits",
+                    printable(expression)));
+  }
   try {
     // The default matcher recurses for each character, and template kernels' names would overrun the
     // application's stack. This one does not, at the price of back-references.

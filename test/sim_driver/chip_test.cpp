@@ -67,6 +67,8 @@ TEST(Chips, ThatAreWrongAreRefusedWithTheCause) {
       {R"({"base": "gfx7"})", "\"gfx7\" is not a built-in chip"},
       {R"({"target": "gfx90a", "engines": 1})", "needs arrays"},
       {R"({"base": "gfx90a", "target": "navi"})", "not a name such as gfx90a"},
+      {R"({"base": "gfx90a", "target": "gfx33c52"})", "not a name such as gfx90a"},
+      {R"({"base": "gfx90a", "target": "gfx00a"})", "not a name such as gfx90a"},
       {R"({"base": "gfx90a", "target": "gfx"})", "not a name such as gfx90a"},
       {R"({"base": "gfx90a", "engine\u001b": 2})", "\"engine\\u001b\" is not a field"},
       {R"({"base": "gfx90a", "engines": 2, "engines": 4})", "\"engines\" is given twice"},
