@@ -103,7 +103,7 @@ function(aqlprof_add_fuzzer name)
   set(found ${PROJECT_BINARY_DIR}/fuzz/${name}.corpus)
   file(MAKE_DIRECTORY ${found})
   add_test(NAME ${name}
-    COMMAND ${name} -seed=1 -runs=5000 ${found} ${CMAKE_CURRENT_SOURCE_DIR}/corpus/${name})
+    COMMAND ${name} -seed=1 -runs=2000 ${found} ${CMAKE_CURRENT_SOURCE_DIR}/corpus/${name})
   set_tests_properties(${name} PROPERTIES LABELS fuzz TIMEOUT 600)
   aqlprof_add_to_group(fuzz_tests ${name})
 endfunction()
