@@ -97,6 +97,14 @@ TEST(Trace, EachRdnaGenerationGetsOnlyTheControlFieldsThatItHas) {
   EXPECT_EQ(control("gfx1201"), "SQ_THREAD_TRACE_CTRL = 0xa0405941");
 }
 
+TEST(Trace, StoppingFlushesEveryBufferThatIsSwapped) {
+  for (const char* target : {"gfx90a", "gfx1201"}) {
+    const Traced trace(Gpu(target), {{kBufferSize, 8 * kMiB}, {kEngineMask, 1}, {kBufferCount, 3}});
+    EXPECT_THAT(trace.gpu.lines(trace.packets.stop_packet), Contains("flush 8388608 bytes").Times(3))
+        << target;
+  }
+}
+
 TEST(Trace, ABufferCanExceedFourGibibytes) {
   const Traced trace(Gpu("gfx942"), {{kBufferSize, 0}, {kBufferSizeHigh, 2}, {kEngineMask, 1}});
   EXPECT_EQ(trace.arena.given.at(1).bytes, 8ULL << 30);
