@@ -20,6 +20,8 @@ uint32_t result_location(const hw::PacketForms& forms) {
   return forms.results_through_l2 ? copy_data::kCachedMemory : copy_data::kMemory;
 }
 
+uint32_t xcc_mask(uint32_t xcc) { return 1U << (pred_exec::kXccShift + xcc); }
+
 }  // namespace
 
 Writer::Writer(const hw::Chip& chip, size_t expected_dwords)
@@ -76,7 +78,7 @@ void Writer::flush(uint64_t address, uint64_t bytes) {
 }
 
 void Writer::open_range(uint32_t xcc) {
-  put(header(kPredExec, 2), 1U << (pred_exec::kXccShift + xcc));
+  put(header(kPredExec, 2), xcc_mask(xcc));
   range_start_ = size();
   split_after_ = range_start_ + pred_exec::kMaxDwords - kLongestRunUnderOneIndex;
   index_ = kUnknownIndex;
@@ -94,6 +96,31 @@ void Writer::split_range() {
   const int xcc = std::countr_zero(first_[range_start_ - 1] >> pred_exec::kXccShift);
   close_range();
   open_range(xcc);
+}
+
+void Writer::repeat_on_xcc(Stream ranges, uint32_t xcc, uint64_t shift) {
+  using namespace copy_data;
+  constexpr uint64_t kHeaderAndDestination = join(UINT32_MAX, kLocationMask << kDestinationShift);
+  const uint64_t store = join(header(kCopyData, 6), read_control_) & kHeaderAndDestination;
+  uint32_t* packet = claim(ranges.dwords);
+  const uint32_t* original = first_ + ranges.first;
+  next_ = packet + ranges.dwords;
+  for (const uint32_t* const end = next_; packet != end;) {
+    uint32_t dwords = 6;
+    if ((join(original[0], original[1]) & kHeaderAndDestination) == store) [[likely]] {
+      repeat_copy(packet, original, shift);
+    } else if (*original == header(kSetUconfigReg, 3)) {
+      dwords = 3;  // a constant, so that the next packet need not wait for this one's header
+      std::memcpy(packet, original, dwords * sizeof(uint32_t));
+    } else {
+      dwords = dwords_of(*original);
+      std::copy_n(original, dwords, packet);
+      if (opcode_of(*original) == kPredExec)
+        packet[1] = xcc_mask(xcc) | (original[1] & pred_exec::kMaxDwords);
+    }
+    packet += dwords;
+    original += dwords;
+  }
 }
 
 Stream Writer::end_stream() {

@@ -56,7 +56,7 @@ class Writer {
   void read(uint64_t address, uint64_t to, uint32_t options = 0) {
     copy(read_control_ | register_location(address) | options, address, to);
   }
-  // Stores a counter's halves side by side. This is most of what a writer does.
+  // Stores a counter's halves side by side.
   void read(const hw::CounterRegisters& counter, uint64_t to) {
     const uint32_t high = counter.high;
     const uint32_t control = read_control_ | register_location(counter.low);
@@ -82,6 +82,24 @@ class Writer {
     body();
     close_range();
   }
+
+  // Returns where `body`'s packets lie, so that they can be repeated.
+  Stream record(auto&& body) {
+    const size_t first = size();
+    body();
+    return {static_cast<uint32_t>(first), static_cast<uint32_t>(size() - first)};
+  }
+  // Writes recorded reads again, to store `shift` bytes further on.
+  void repeat_reads(Stream reads, uint64_t shift) {
+    uint32_t* packet = claim(reads.dwords);
+    const uint32_t* original = first_ + reads.first;
+    next_ = packet + reads.dwords;
+    for (const uint32_t* const end = next_; packet != end; packet += 6, original += 6) {
+      repeat_copy(packet, original, shift);
+    }
+  }
+  // Writes XCC 0's recorded ranges again for another XCC, to store `shift` bytes further on.
+  void repeat_on_xcc(Stream ranges, uint32_t xcc, uint64_t shift);
 
   // Ends a stream. The next one starts on a multiple of 256 bytes.
   Stream end_stream();
@@ -118,6 +136,13 @@ class Writer {
     std::memcpy(packet + 2, &from, sizeof from);
     std::memcpy(packet + 4, &to, sizeof to);
     return packet + 6;
+  }
+  static void repeat_copy(uint32_t* packet, const uint32_t* original, uint64_t shift) {
+    uint64_t to;
+    std::memcpy(&to, original + 4, sizeof to);
+    to += shift;
+    std::memcpy(packet, original, 4 * sizeof(uint32_t));
+    std::memcpy(packet + 4, &to, sizeof to);
   }
 
   void grow(size_t capacity);

@@ -9,16 +9,28 @@ void read_counter(pm4::Writer& out, const Counter& counter, uint64_t place_resul
   out.read(*counter.registers, place_results + sizeof(uint64_t) * counter.first_sample);
 }
 
+void read_members(pm4::Writer& out, const Counter& leader, uint64_t place_results) {
+  for (const Counter* counter = &leader; counter != nullptr; counter = counter->next_in_group) {
+    read_counter(out, *counter, place_results);
+  }
+}
+
+// Places differ only in their index and in where they store, so the first one's reads serve the rest.
 void read_group(pm4::Writer& out, const Counter& leader, uint64_t results) {
   const uint32_t instance = leader.event.instance;
   const uint32_t result_control = leader.block->result_control;
+  pm4::Stream first_reads;
+  uint64_t first_results = 0;
   for (const hw::Place& place : leader.block->places) {
     // A fused-off unit answers with a neighbour's value.
     if (place.value_mask != 0) {
       out.select(place.index + instance);
       if (result_control != 0) out.write_by_copy(result_control, leader.slot);
-      for (const Counter* counter = &leader; counter != nullptr; counter = counter->next_in_group) {
-        read_counter(out, *counter, results);
+      if (first_reads.dwords == 0) {
+        first_reads = out.record([&] { read_members(out, leader, results); });
+        first_results = results;
+      } else {
+        out.repeat_reads(first_reads, results - first_results);
       }
     }
     results += sizeof(uint64_t);
@@ -54,9 +66,10 @@ void read_hubs(pm4::Writer& out, const Plan& plan, uint64_t results) {
 [[gnu::flatten]] void write_read(pm4::Writer& out, const Plan& plan, uint64_t results) {
   if (plan.uses_perfmon_control()) out.write(plan.chip().perfmon.sample);
   if (plan.hub_samples() != 0) out.on_xcc(0, [&] { read_hubs(out, plan, results); });
-  for (uint32_t xcc = 0; xcc < plan.chip().topology.xccs; ++xcc) {
-    out.on_xcc(
-        xcc, [&] { read_xcc(out, plan.counters(), results + sizeof(uint64_t) * xcc * plan.xcc_samples()); });
+  const pm4::Stream first =
+      out.record([&] { out.on_xcc(0, [&] { read_xcc(out, plan.counters(), results); }); });
+  for (uint32_t xcc = 1; xcc < plan.chip().topology.xccs; ++xcc) {
+    out.repeat_on_xcc(first, xcc, sizeof(uint64_t) * xcc * plan.xcc_samples());
   }
   out.flush(results, plan.result_bytes());
 }

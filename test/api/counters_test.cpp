@@ -113,6 +113,15 @@ TEST(Counters, FusedOffWgpsAreNeverReadAndReportZero) {
                                 "105 at SE 0/1 SA 1/2 WGP 1/3", "109 at SE 0/1 SA 1/2 WGP 2/3"));
 }
 
+TEST(Counters, SamplesKeepTheirPlacesWhenTheFirstWgpIsFusedOff) {
+  const Gpu gpu("gfx1151", {1, 1, 2, 10, {{{0b111100, 0b111111}}}});
+  const Counters counters(gpu, {event(kSq, 0, 4), event(kSq, 0, 5)});
+  gpu.run(counters.packets.read_packet, place_code);
+  std::vector<uint64_t> values;
+  for (const Sample& sample : counters.samples()) values.push_back(sample.value);
+  EXPECT_THAT(values, ElementsAre(0, 5, 9, 101, 105, 109, 0, 5, 9, 101, 105, 109));
+}
+
 TEST(Counters, AFusedOffEngineIsNeverRead) {
   // Engines 4 and 5 lie beside 0 and 1 in the driver's bitmap.
   const Gpu gpu("gfx1100", {1, 6, 2, 20, {{{3, 3, 0, 0}, {3, 3, 3, 3}, {3, 3}, {3, 3}}}});
