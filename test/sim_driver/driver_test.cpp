@@ -2,6 +2,8 @@
 #include <amdgpu_drm.h>
 #include <fcntl.h>
 #include <gmock/gmock.h>
+#include <hsa/amd_hsa_signal.h>
+#include <linux/kfd_ioctl.h>
 #include <sys/ioctl.h>
 #include <sys/wait.h>
 
@@ -172,6 +174,25 @@ TEST_F(Driver, BarrierValueWaitsForItsCondition) {
   EXPECT_TRUE(held_back(third));
   hsa_signal_store_screlease(first, 14);
   third.wait();
+}
+
+// Sleeps on a signal's event with no timeout, as the runtime does.
+uint32_t sleep_on(hsa_signal_t signal) {
+  kfd_event_data event{.event_id = reinterpret_cast<const amd_signal_t*>(signal.handle)->event_id};
+  kfd_ioctl_wait_events_args wait{
+      .events_ptr = reinterpret_cast<uint64_t>(&event), .num_events = 1, .timeout = UINT32_MAX};
+  const int kfd = open("/dev/kfd", O_RDWR);
+  EXPECT_EQ(ioctl(kfd, AMDKFD_IOC_WAIT_EVENTS, &wait), 0);
+  close(kfd);
+  return wait.wait_result;
+}
+
+TEST_F(Driver, AThreadWhoseWakeUpWasTakenDoesNotSleepForEver) {
+  // The second packet ends only after the first has set its event.
+  queue.submit(work, kBarrier, first);
+  queue.run(hsa_barrier_and_packet_t{});
+  EXPECT_EQ(sleep_on(first), uint32_t{KFD_IOC_WAIT_RESULT_COMPLETE});
+  EXPECT_EQ(sleep_on(first), uint32_t{KFD_IOC_WAIT_RESULT_TIMEOUT});
 }
 
 TEST_F(Driver, WakesAsynchronousHandlers) {

@@ -1,10 +1,18 @@
 #include "sim/driver/events.h"
 
+#include <algorithm>
 #include <cerrno>
 #include <chrono>
 #include <span>
 
 namespace aqlprof::sim::driver {
+namespace {
+
+// ROCR's threads share events, so one can take the wake-up of another that is about to sleep, as in
+// hsa_queue_destroy. After a timeout they look at their signals again.
+constexpr uint32_t kLongestSleepMs = 100;
+
+}  // namespace
 
 int Events::create(kfd_ioctl_create_event_args& args) {
   const std::lock_guard lock(mutex_);
@@ -74,8 +82,7 @@ int Events::wait(kfd_ioctl_wait_events_args& args) {
     if (waiter.missing > 0) --waiter.missing;
   }
 
-  // The largest timeout means none, and at 49 days it is as good.
-  waiter.woken.wait_for(lock, std::chrono::milliseconds(args.timeout),
+  waiter.woken.wait_for(lock, std::chrono::milliseconds(std::min(args.timeout, kLongestSleepMs)),
                         [&] { return waiter.missing == 0 || waiter.failed; });
   for (const kfd_event_data& data : wanted) {
     if (const auto event = events_.find(data.event_id); event != events_.end()) {
