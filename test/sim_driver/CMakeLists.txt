@@ -17,7 +17,7 @@ add_dependencies(sim_command_test
 
 add_executable(sim_driver_test driver_test.cpp ../support/hsakmt_leaks.cpp)
 target_link_libraries(sim_driver_test PRIVATE aqlprof_hsa_app aqlprof_test_support GTest::gmock GTest::gtest_main)
-target_include_directories(sim_driver_test SYSTEM PRIVATE $<TARGET_PROPERTY:aqlprof-sim,INCLUDE_DIRECTORIES>)
+target_include_directories(sim_driver_test SYSTEM PRIVATE ${LIBDRM_INCLUDE_DIR} $<TARGET_PROPERTY:aqlprof-sim,BINARY_DIR>)
 target_compile_options(sim_driver_test PRIVATE -O0)
 add_dependencies(sim_driver_test aqlprof_command aqlprof-sim)
 add_test(NAME sim_driver_test WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR} COMMAND

@@ -59,8 +59,8 @@ TEST(RenderNodes, ShowTheActiveCus) {
 // Before the other tests, since ROCR does not survive a fork once it has started.
 TEST(Processes, AForkedChildHasADriverOfItsOwn) {
   const int kfd = open("/dev/kfd", O_RDWR);
-  uint32_t version[2] = {};
-  EXPECT_EQ(ioctl(kfd, _IOR('K', 1, version), version), 0);
+  kfd_ioctl_get_version_args version{};
+  EXPECT_EQ(ioctl(kfd, AMDKFD_IOC_GET_VERSION, &version), 0);
   const pid_t child = fork();
   if (child == 0) {
     alarm(60);
