@@ -16,4 +16,4 @@ for hsa in /usr "$newer_rocr"; do
     $compiler -fsyntax-only -Wall -Wextra -Werror -Iinclude -Ibuild/include -isystem "$hsa/include" include/*/*.h
   done
 done
-gcc -fsyntax-only -Werror -Iinclude -Ibuild/include -isystem "$newer_rocr/include" test/api/layouts.c
+gcc -fsyntax-only -Werror -Iinclude -Ibuild/include -isystem "$newer_rocr/include" test/library/api/layouts.c

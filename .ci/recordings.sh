@@ -5,5 +5,5 @@ if [[ ! -d ../shared ]]; then
   exit
 fi
 ../shared/conformance/check build/lib/libhsa-amd-aqlprofile64.so --differences test/reference-differences.tsv
-python3 test/decode/check_captures.py build/bin/aqlprof ../shared/traces
-python3 test/metrics/check_counters.py build/bin/aqlprof ../shared/counters
+python3 test/profiler/decode/check_captures.py build/bin/aqlprof ../shared/traces
+python3 test/profiler/metrics/check_counters.py build/bin/aqlprof ../shared/counters

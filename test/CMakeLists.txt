@@ -5,11 +5,14 @@ if(AQLPROF_BUILD_BENCHMARKS)
   find_package(benchmark REQUIRED)
 endif()
 
-foreach(folder support core api)
+foreach(folder support library/hw library/pm4 library/api)
   add_subdirectory(${folder})
 endforeach()
 if(AQLPROF_BUILD_TOOLS)
-  foreach(folder decode metrics sim_gpu sim_driver end_to_end tool report run selftest manual)
+  foreach(folder
+      simulator/gpu simulator/driver
+      profiler/decode profiler/metrics profiler/tool profiler/results profiler/run profiler/selftest profiler/cli
+      end_to_end manual)
     add_subdirectory(${folder})
   endforeach()
 endif()

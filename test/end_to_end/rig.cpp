@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "sim/variables.h"
+#include "simulator/machine/variables.h"
 
 namespace aqlprof::test {
 

@@ -4,7 +4,7 @@
 #include <set>
 
 #include "end_to_end/v2_counters.h"
-#include "sim/variables.h"
+#include "simulator/machine/variables.h"
 
 namespace aqlprof::test {
 namespace {

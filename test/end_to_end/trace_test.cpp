@@ -1,8 +1,8 @@
 // Thread traces, from the library's packets through the GPU to the decoder.
 #include <gmock/gmock.h>
 
-#include "decode/decoder.h"
 #include "end_to_end/v2_counters.h"
+#include "profiler/decode/decoder.h"
 
 namespace aqlprof::test {
 namespace {

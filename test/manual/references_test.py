@@ -59,8 +59,8 @@ class Pages(unittest.TestCase):
         self.assertEqual(find(r"\{doxygenfile\} (\S+)", read("docs/api.md")), headers)
 
     def test_architecture_has_every_folder(self) -> None:
-        folders = {file.parent.name for file in ROOT.glob("src/*/CMakeLists.txt")}
-        self.assertEqual(find(r"^\| `src/(\w+)`", read("docs/architecture.md")), folders)
+        folders = {str(file.parent.relative_to(ROOT)) for file in ROOT.glob("src/**/*.cpp")}
+        self.assertEqual(find(r"^\| `(src/[\w/]+)`", read("docs/architecture.md")), folders)
 
 
 if __name__ == "__main__":

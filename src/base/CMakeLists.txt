@@ -1,0 +1,1 @@
+aqlprof_add_part(base output_file.cpp process.cpp USES fmt::fmt)

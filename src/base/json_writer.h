@@ -1,0 +1,83 @@
+// Writes JSON as it goes, for documents that are too large to build in memory.
+#pragma once
+
+#include <concepts>
+#include <string>
+#include <string_view>
+
+#include "base/output_file.h"
+#include "profiler/results/text.h"
+
+namespace aqlprof::report {
+
+class JsonWriter {
+ public:
+  explicit JsonWriter(OutputFile& file) : file_(file) {}
+
+  JsonWriter& open_object() { return open("{"); }
+  JsonWriter& close_object() { return close("}"); }
+  JsonWriter& open_array() { return open("["); }
+  JsonWriter& close_array() { return close("]"); }
+  JsonWriter& key(std::string_view name) { return open(json_string(name) + ':'); }
+
+  // Starts the next value on a new line.
+  JsonWriter& line() { return open("\n"); }
+
+  // `text` is JSON already.
+  JsonWriter& raw(std::string_view text) { return open(text).close(""); }
+
+  template <typename T>
+  JsonWriter& value(const T& item) {
+    if constexpr (std::convertible_to<T, std::string_view>) {
+      return raw(json_string(item));
+    } else if constexpr (std::floating_point<T>) {
+      return raw(json_number(item));
+    } else if constexpr (std::integral<T>) {
+      return raw(fmt::format("{}", item));
+    } else {
+      return array(item, [this](const auto& element) { this->value(element); });
+    }
+  }
+
+  template <typename T>
+  JsonWriter& field(std::string_view name, const T& item) {
+    return key(name).value(item);
+  }
+
+  // `write` writes one value for each item.
+  template <typename Items, typename Write>
+  JsonWriter& array(const Items& items, Write write) {
+    open_array();
+    for (const auto& item : items) write(item);
+    return close_array();
+  }
+
+  // `write` writes the fields of one object for each item.
+  template <typename Items, typename Write>
+  JsonWriter& objects(const Items& items, Write write) {
+    return array(items, [&](const auto& item) {
+      line().open_object();
+      write(item);
+      close_object();
+    });
+  }
+
+ private:
+  JsonWriter& open(std::string_view text) {
+    if (after_value_) file_.write(",");
+    file_.write(text);
+    after_value_ = false;
+    return *this;
+  }
+
+  JsonWriter& close(std::string_view text) {
+    file_.write(text);
+    after_value_ = true;
+    return *this;
+  }
+
+  OutputFile& file_;
+  bool after_value_ = false;
+};
+
+}  // namespace aqlprof::report

@@ -1,0 +1,140 @@
+#include "base/process.h"
+
+#include <fmt/core.h>
+#include <spawn.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <cstring>
+
+namespace aqlprof::sim {
+namespace {
+
+constexpr int kSignalled = 128;
+
+std::string current_value(const Environment& environment, const std::string& variable) {
+  if (environment.contains(variable)) return environment.at(variable);
+  const char* inherited = std::getenv(variable.c_str());
+  return inherited != nullptr ? inherited : "";
+}
+
+std::vector<std::string> assignments(const Environment& environment) {
+  std::vector<std::string> all;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    if (!environment.contains({*entry, std::strcspn(*entry, "=")})) all.emplace_back(*entry);
+  }
+  for (const auto& [name, value] : environment) all.push_back(fmt::format("{}={}", name, value));
+  return all;
+}
+
+std::vector<char*> pointers_to(const std::vector<std::string>& words) {
+  std::vector<char*> pointers;
+  pointers.reserve(words.size() + 1);
+  for (const std::string& word : words) pointers.push_back(const_cast<char*>(word.c_str()));
+  pointers.push_back(nullptr);
+  return pointers;
+}
+
+volatile std::sig_atomic_t running_child = 0;
+volatile std::sig_atomic_t interrupted = 0;
+
+void forward_signal(int signal, siginfo_t* origin, void* /*context*/) {
+  // A terminal sends its keys to the whole process group, so the child has those already.
+  const bool typed = origin->si_code == SI_KERNEL && (signal == SIGINT || signal == SIGQUIT);
+  if (!typed && running_child != 0) kill(running_child, signal);
+  if (signal == SIGINT || signal == SIGTERM) interrupted = 1;
+}
+
+// Holds signals back until there is a child to take them, and forwards them for as long as it lives.
+class SignalRelay {
+ public:
+  SignalRelay() {
+    sigset_t held;
+    sigemptyset(&held);
+    for (const int signal : {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM}) {
+      sigaddset(&held, signal);
+      sigaction(signal, nullptr, &previous_[signal]);
+    }
+    pthread_sigmask(SIG_BLOCK, &held, &mask_);
+    // Where SIGCHLD is ignored, the kernel discards the child's status.
+    previous_[SIGCHLD].sa_handler = std::signal(SIGCHLD, SIG_DFL);
+  }
+
+  ~SignalRelay() {
+    running_child = 0;
+    for (const auto& [signal, action] : previous_) sigaction(signal, &action, nullptr);
+    pthread_sigmask(SIG_SETMASK, &mask_, nullptr);
+  }
+
+  const sigset_t& original_mask() const { return mask_; }
+
+  void forward_to(pid_t child) {
+    running_child = child;
+    interrupted = 0;
+    struct sigaction action {};
+    action.sa_sigaction = forward_signal;
+    action.sa_flags = SA_SIGINFO | SA_RESTART;
+    for (const auto& [signal, unused] : previous_) {
+      if (signal != SIGCHLD) sigaction(signal, &action, nullptr);
+    }
+    pthread_sigmask(SIG_SETMASK, &mask_, nullptr);
+  }
+
+ private:
+  std::map<int, struct sigaction> previous_;
+  sigset_t mask_{};
+};
+
+}  // namespace
+
+void prepend_to_list(Environment& environment, const std::string& variable, const std::string& item) {
+  const std::string list = current_value(environment, variable);
+  environment[variable] = list.empty() ? item : item + ':' + list;
+}
+
+void append_to_list(Environment& environment, const std::string& variable, const std::string& item) {
+  const std::string list = current_value(environment, variable);
+  environment[variable] = list.empty() ? item : list + ':' + item;
+}
+
+StartError::StartError(const std::string& program, int error)
+    : std::runtime_error(fmt::format("cannot run {}: {}", program, std::strerror(error))),
+      code(error == ENOENT ? 127 : 126) {}
+
+Ending run_process(const std::vector<std::string>& command, const Environment& environment) {
+  const std::vector<std::string> variables = assignments(environment);
+  std::fflush(nullptr);
+
+  SignalRelay relay;
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  posix_spawnattr_setsigmask(&attributes, &relay.original_mask());
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
+  pid_t child = 0;
+  const int error = posix_spawnp(&child, command.at(0).c_str(), nullptr, &attributes,
+                                 pointers_to(command).data(), pointers_to(variables).data());
+  posix_spawnattr_destroy(&attributes);
+  if (error != 0) throw StartError(command[0], error);
+
+  relay.forward_to(child);
+  int status = 0;
+  TEMP_FAILURE_RETRY(waitpid(child, &status, 0));
+  if (WIFSIGNALED(status)) return {kSignalled + WTERMSIG(status), WTERMSIG(status), interrupted != 0};
+  return {WEXITSTATUS(status), 0, interrupted != 0};
+}
+
+int pass_on(Ending ending) {
+  if (ending.signal != 0) {
+    std::fflush(nullptr);
+    // Our core file would replace the program's.
+    const rlimit no_core{};
+    setrlimit(RLIMIT_CORE, &no_core);
+    std::signal(ending.signal, SIG_DFL);
+    std::raise(ending.signal);
+  }
+  return ending.code;
+}
+
+}  // namespace aqlprof::sim

@@ -1,0 +1,60 @@
+// Buffers from the caller's allocator.
+#pragma once
+
+#include <memory>
+
+#include "library/api/errors.h"
+#include "library/pm4/writer.h"
+
+namespace aqlprof::api {
+
+struct Release {
+  aqlprofile_memory_dealloc_callback_t callback;
+  void* user;
+  void operator()(void* memory) const { callback(memory, user); }
+};
+using Allocation = std::unique_ptr<void, Release>;
+
+enum class HostAccess : uint32_t { kNo, kYes };
+
+class Allocator {
+ public:
+  Allocator(aqlprofile_memory_alloc_callback_t allocate, aqlprofile_memory_dealloc_callback_t release,
+            aqlprofile_memory_copy_t copy, void* user)
+      : allocate_(required(allocate, "the allocation callback")),
+        release_{required(release, "the deallocation callback"), user},
+        copy_(required(copy, "the copy callback")) {}
+
+  Allocation allocate(uint64_t bytes, aqlprofile_memory_hint_t hint,
+                      HostAccess host = HostAccess::kYes) const {
+    aqlprofile_buffer_desc_flags_t needs{};
+    needs.device_access = 1;
+    needs.host_access = static_cast<uint32_t>(host);
+    needs.memory_hint = hint;
+    void* memory = nullptr;
+    check_callback(allocate_(&memory, bytes, needs, release_.user), "allocation");
+    if (memory == nullptr)
+      throw Failure(HSA_STATUS_ERROR_OUT_OF_RESOURCES, "the allocation callback gave no memory");
+    return {memory, release_};
+  }
+
+  void copy(void* to, const void* from, size_t bytes) const {
+    check_callback(copy_(to, from, bytes, release_.user), "copy");
+  }
+
+  // Puts a writer's streams where the GPU can run them.
+  Allocation upload(const pm4::Writer& commands,
+                    aqlprofile_memory_hint_t hint = AQLPROFILE_MEMORY_HINT_DEVICE_NONCOHERENT) const {
+    const auto words = commands.words();
+    Allocation buffer = allocate(words.size_bytes(), hint);
+    copy(buffer.get(), words.data(), words.size_bytes());
+    return buffer;
+  }
+
+ private:
+  aqlprofile_memory_alloc_callback_t allocate_;
+  Release release_;
+  aqlprofile_memory_copy_t copy_;
+};
+
+}  // namespace aqlprof::api

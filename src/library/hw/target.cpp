@@ -1,0 +1,98 @@
+#include "library/hw/target.h"
+
+#include <algorithm>
+#include <stdexcept>
+
+#include "library/hw/message.h"
+
+namespace aqlprof::hw {
+namespace {
+
+// The driver calls both Raven and Raven 2 gfx902, and their GCEA registers differ.
+constexpr InstanceCount kRavenCounts[] = {{kGcea, 0}};
+// PAL has Renoir's RPB one register above where the driver's header has it.
+constexpr InstanceCount kRenoirCounts[] = {{kRpb, 0}};
+constexpr InstanceCount kMi100Counts[] = {{kTca, 32}, {kTcc, 32}, {kGcea, 32}};
+constexpr InstanceCount kMi300Counts[] = {{kTca, 32}, {kGcea, 32}};
+constexpr InstanceCount kStrixCounts[] = {{kGl2a, 4}, {kGl2c, 4}, {kGus, 0}};
+constexpr InstanceCount kStrixHaloCounts[] = {{kGl2a, 4}, {kGl2c, 8}, {kGus, 0}};
+constexpr InstanceCount kNavi48Counts[] = {{kChc, 4}, {kGcea, 36}, {kGceaSe, 4}, {kGl2c, 32}};
+
+constexpr Variant kVega{{}, 157, 4};
+constexpr Variant kRaven{kRavenCounts, 157, 4};
+constexpr Variant kRenoir{kRenoirCounts, 157, 4};
+constexpr Variant kMi100{kMi100Counts, 158, 4};
+constexpr Variant kMi200{kMi100Counts, 185, 4};
+constexpr Variant kMi300{kMi300Counts, 184, 5};
+constexpr Variant kMi350{kMi300Counts, 200, 6};
+constexpr Variant kNavi{{}, 1, 0};
+constexpr Variant kStrix{kStrixCounts, 1, 0};
+constexpr Variant kStrixHalo{kStrixHaloCounts, 1, 0};
+constexpr Variant kNavi48{kNavi48Counts, 1, 0};
+
+using enum Evidence;
+
+// clang-format off
+constexpr Target kTargets[] = {
+    // name, family, Linux header, variant, evidence, a product, its {XCCs, engines, arrays per engine, CUs}
+    {"gfx900",  kGfx9,   "gc_9_0",    kVega,      kRecordings, "Radeon RX Vega 64",      {1, 4,  1, 64}},
+    {"gfx902",  kGfx9,   "gc_9_1",    kRaven,     kHeaders,    "Radeon RX Vega 11",      {1, 1,  1, 11}},
+    {"gfx904",  kGfx9,   "gc_9_2_1",  kVega,      kHeaders,    "Radeon Pro Vega 20",     {1, 4,  1, 20}},
+    {"gfx906",  kGfx9,   "gc_9_0",    kVega,      kRecordings, "Instinct MI50",          {1, 4,  1, 60}},
+    {"gfx908",  kGfx9,   "gc_9_0",    kMi100,     kRecordings, "Instinct MI100",         {1, 8,  1, 120}},
+    {"gfx909",  kGfx9,   "gc_9_0",    kVega,      kHeaders,    "Radeon Vega 3",          {1, 1,  1, 3}},
+    {"gfx90a",  kGfx9,   "gc_9_4_2",  kMi200,     kRecordings, "Instinct MI210",         {1, 8,  1, 104}},
+    {"gfx90c",  kGfx9,   "gc_9_0",    kRenoir,    kHeaders,    "Ryzen 7 5700G",          {1, 1,  1, 8}},
+    {"gfx940",  kGfx94,  "gc_9_4_3",  kMi300,     kHeaders,    "Instinct MI300A, early", {6, 24, 1, 228}},
+    {"gfx941",  kGfx94,  "gc_9_4_3",  kMi300,     kHeaders,    "Instinct MI300X, early", {8, 32, 1, 304}},
+    {"gfx942",  kGfx94,  "gc_9_4_3",  kMi300,     kRecordings, "Instinct MI300X",        {8, 32, 1, 304}},
+    {"gfx950",  kGfx94,  "gc_9_4_3",  kMi350,     kRecordings, "Instinct MI350X",        {8, 32, 1, 256}},
+    {"gfx1010", kGfx10,  "gc_10_1_0", kNavi,      kHeaders,    "Radeon RX 5700 XT",      {1, 2,  2, 40}},
+    {"gfx1011", kGfx10,  "gc_10_1_0", kNavi,      kHeaders,    "Radeon Pro 5600M",       {1, 2,  2, 40}},
+    {"gfx1012", kGfx10,  "gc_10_1_0", kNavi,      kHeaders,    "Radeon RX 5500 XT",      {1, 1,  2, 22}},
+    {"gfx1013", kGfx10,  "gc_10_1_0", kNavi,      kHeaders,    "BC-250",                 {1, 2,  2, 24}},
+    {"gfx1030", kGfx10,  "gc_10_3_0", kNavi,      kRecordings, "Radeon RX 6900 XT",      {1, 4,  2, 80}},
+    {"gfx1031", kGfx10,  "gc_10_3_0", kNavi,      kHeaders,    "Radeon RX 6700 XT",      {1, 2,  2, 40}},
+    {"gfx1032", kGfx10,  "gc_10_3_0", kNavi,      kHeaders,    "Radeon RX 6600 XT",      {1, 2,  2, 32}},
+    {"gfx1033", kGfx10,  "gc_10_3_0", kNavi,      kHeaders,    "Steam Deck",             {1, 1,  1, 8}},
+    {"gfx1034", kGfx10,  "gc_10_3_0", kNavi,      kHeaders,    "Radeon RX 6500 XT",      {1, 1,  2, 16}},
+    {"gfx1035", kGfx10,  "gc_10_3_0", kNavi,      kHeaders,    "Radeon 680M",            {1, 1,  2, 12}},
+    {"gfx1036", kGfx10,  "gc_10_3_0", kNavi,      kHeaders,    "Ryzen 7000 graphics",    {1, 1,  1, 2}},
+    {"gfx1100", kGfx11,  "gc_11_0_0", kNavi,      kRecordings, "Radeon RX 7900 XTX",     {1, 6,  2, 96}},
+    {"gfx1101", kGfx11,  "gc_11_0_3", kNavi,      kHeaders,    "Radeon RX 7800 XT",      {1, 3,  2, 60}},
+    {"gfx1102", kGfx11,  "gc_11_0_0", kNavi,      kRecordings, "Radeon RX 7600",         {1, 2,  2, 32}},
+    {"gfx1103", kGfx11,  "gc_11_0_0", kNavi,      kHeaders,    "Radeon 780M",            {1, 1,  2, 12}},
+    {"gfx1150", kGfx115, "gc_11_5_0", kStrix,     kHeaders,    "Radeon 890M",            {1, 1,  2, 16}},
+    {"gfx1151", kGfx115, "gc_11_5_0", kStrixHalo, kHeaders,    "Radeon 8060S",           {1, 2,  2, 40}},
+    {"gfx1152", kGfx115, "gc_11_5_0", kStrix,     kHeaders,    "Radeon 860M",            {1, 1,  1, 8}},
+    {"gfx1153", kGfx115, "gc_11_5_0", kStrix,     kHeaders,    "Radeon 840M",            {1, 1,  1, 4}},
+    {"gfx1200", kGfx12,  "gc_12_0_0", kNavi,      kRecordings, "Radeon RX 9060 XT",      {1, 2,  2, 32}},
+    {"gfx1201", kGfx12,  "gc_12_0_0", kNavi48,    kRecordings, "Radeon RX 9070 XT",      {1, 4,  2, 64}},
+};
+// clang-format on
+
+}  // namespace
+
+std::span<const Target> targets() { return kTargets; }
+
+const Target* find_target(std::string_view name) {
+  name = name.substr(0, name.find(':'));
+  const auto* found = std::ranges::find_if(kTargets, [&](const Target& row) { return row.name == name; });
+  return found == std::end(kTargets) ? nullptr : found;
+}
+
+const Target& target(std::string_view name) {
+  if (const Target* found = find_target(name)) return *found;
+  std::string supported;
+  for (const Target& row : kTargets) supported += text(" ", row.name);
+  throw std::runtime_error(text(name.empty() ? "an agent with no name" : name.substr(0, 64),
+                                " is not a supported GPU; these are:", supported));
+}
+
+std::string target_name(uint32_t gfx_target_version) {
+  const auto digit = [](uint32_t value) { return hex(value).substr(2); };
+  return text("gfx", gfx_target_version / 10000, digit(gfx_target_version / 100 % 100),
+              digit(gfx_target_version % 100));
+}
+
+}  // namespace aqlprof::hw

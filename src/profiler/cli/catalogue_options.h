@@ -1,0 +1,47 @@
+// The options with which `list` and `plan` choose a catalogue.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "profiler/cli/commands.h"
+#include "profiler/metrics/listing.h"
+#include "profiler/run/gpus.h"
+
+namespace aqlprof::cli {
+
+struct CatalogueOptions {
+  std::string gpu;
+  std::vector<std::string> definition_files;
+  bool json = false;
+
+  void add_to(CLI::App& command) {
+    command.add_option("--gpu", gpu, "A target, such as gfx90a. Default: this machine's GPU")
+        ->type_name("TARGET");
+    command.add_option("-E,--extra-counters", definition_files, "More definitions, in rocprofv3's YAML")
+        ->type_name("FILE")
+        ->allow_extra_args(false);
+    command.add_flag("--json", json, "Write JSON");
+  }
+
+  metrics::ListingFormat format() const {
+    return json ? metrics::ListingFormat::kJson : metrics::ListingFormat::kText;
+  }
+
+  // The one that --gpu names, or else one for each supported target in this machine.
+  std::vector<metrics::Topology> topologies() const {
+    if (!gpu.empty()) return {metrics::typical_topology(gpu)};
+    std::map<std::string, metrics::Topology> by_target;
+    for (const run::Node& node : run::find_nodes({})) {
+      if (node.is_gpu && node.visible && node.refusal().empty())
+        by_target.emplace(node.name, node.topology());
+    }
+    std::vector<metrics::Topology> found;
+    found.reserve(by_target.size());
+    for (const auto& [target, topology] : by_target) found.push_back(topology);
+    return found;
+  }
+};
+
+}  // namespace aqlprof::cli

@@ -1,0 +1,37 @@
+#include <cstdio>
+#include <memory>
+
+#include "profiler/cli/catalogue_options.h"
+
+namespace aqlprof::cli {
+namespace {
+
+struct ListOptions : CatalogueOptions {
+  std::vector<std::string> patterns;
+};
+
+void list_names(const ListOptions& options) {
+  const auto extra = metrics::read_definition_files(options.definition_files);
+  std::vector<metrics::Catalogue> catalogues;
+  for (const metrics::Topology& topology : options.topologies()) catalogues.emplace_back(topology, extra);
+  if (catalogues.empty()) {
+    for (const std::string& target : metrics::supported_targets()) {
+      catalogues.emplace_back(metrics::typical_topology(target), extra);
+    }
+    std::fputs("aqlprof: no supported GPU here, so this covers every target; --gpu chooses one\n", stderr);
+  }
+  std::fputs(metrics::list_catalogues(catalogues, options.patterns, options.format()).c_str(), stdout);
+}
+
+}  // namespace
+
+void add_list_command(CLI::App& app) {
+  const auto options = std::make_shared<ListOptions>();
+  CLI::App* command = app.add_subcommand("list", "List counters and metrics");
+  options->add_to(*command);
+  command->add_option("PATTERN", options->patterns, "Part of a name, or a whole name with * and ?")
+      ->delimiter(',');
+  command->callback([options] { list_names(*options); });
+}
+
+}  // namespace aqlprof::cli

@@ -1,0 +1,34 @@
+#include <cstdio>
+#include <cstring>
+
+#include "profiler/cli/commands.h"
+
+int main(int argc, char** argv) {
+  using namespace aqlprof::cli;
+  constexpr int kFailure = 1;
+  constexpr int kBadUsage = 2;
+
+  CLI::App app("Performance counters and thread traces for AMD GPUs.", "aqlprof");
+  app.set_version_flag("--version", "aqlprof " AQLPROF_VERSION);
+  app.require_subcommand(1);
+  for (auto add :
+       {add_run_command, add_report_command, add_list_command, add_plan_command, add_packets_command,
+        add_decode_command, add_gpus_command, add_selftest_command, add_exec_command, add_sim_command}) {
+    add(app);
+  }
+
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::RuntimeError& ending) {
+    return ending.get_exit_code();
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? 0 : kBadUsage;
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "aqlprof: %s\n", error.what());
+    return kFailure;
+  }
+  if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) {
+    std::fprintf(stderr, "aqlprof: cannot write the output: %s\n", std::strerror(errno));
+    return kFailure;
+  }
+}

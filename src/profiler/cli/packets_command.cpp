@@ -1,0 +1,135 @@
+#include <fmt/format.h>
+
+#include <memory>
+#include <optional>
+
+#include "library/pm4/format.h"
+#include "profiler/cli/commands.h"
+#include "profiler/cli/packet_listing.h"
+#include "profiler/metrics/planner.h"
+#include "profiler/run/options.h"
+#include "profiler/run/text.h"
+
+namespace aqlprof::cli {
+namespace {
+
+struct PacketsOptions {
+  std::string gpu;
+  std::optional<uint32_t> xccs, engines, arrays_per_engine, compute_units;
+  std::vector<std::string> definition_files, names;
+
+  bool trace = false;
+  // The defaults are those of `aqlprof run`.
+  uint32_t target_cu = 1, engine_mask = 1, simd = 0xF, buffer_count = 1;
+  uint64_t buffer_bytes = 256 << 20;
+  std::vector<trace::Parameter> parameters;
+};
+
+metrics::Topology topology_of(const PacketsOptions& options) {
+  const metrics::Topology typical = metrics::typical_topology(options.gpu);
+  // A partition has its share of the engines and compute units.
+  const uint32_t xccs = options.xccs.value_or(typical.xcc_count);
+  return {typical.target, xccs, options.engines.value_or(typical.se_count / typical.xcc_count * xccs),
+          options.compute_units.value_or(typical.cu_count / typical.xcc_count * xccs),
+          options.arrays_per_engine.value_or(typical.arrays_per_se)};
+}
+
+std::string counter_listing(const PacketsOptions& options, const hw::Chip& chip) {
+  const metrics::Catalogue catalogue(topology_of(options),
+                                     metrics::read_definition_files(options.definition_files));
+  const auto quantities = catalogue.resolve_all(metrics::split_requests(options.names));
+  const std::vector<metrics::Pass> passes = metrics::plan_passes(catalogue, quantities).passes;
+  if (passes.empty()) throw std::runtime_error("name at least one counter, such as SQ_WAVES, or give --att");
+  std::string listing;
+  for (size_t i = 0; i < passes.size(); ++i) {
+    listing += passes.size() == 1 ? "counters:" : fmt::format("\npass {} of {}:", i + 1, passes.size());
+    for (const metrics::Counter& counter : passes[i].counters) listing += " " + catalogue.name_of(counter);
+    listing += "\n" + list_counter_packets(chip, passes[i].events);
+  }
+  return listing;
+}
+
+std::string trace_listing(const PacketsOptions& options, const hw::Chip& chip) {
+  std::vector<trace::Parameter> parameters{{trace::kTargetCu, options.target_cu},
+                                           {trace::kEngineMask, options.engine_mask},
+                                           {trace::kSimdSelection, options.simd},
+                                           {trace::kBufferSize, pm4::low(options.buffer_bytes)},
+                                           {trace::kBufferSizeHigh, pm4::high(options.buffer_bytes)},
+                                           {trace::kBufferCount, options.buffer_count}};
+  parameters.insert(parameters.end(), options.parameters.begin(), options.parameters.end());
+  return list_trace_packets(chip, parameters);
+}
+
+void show_packets(const PacketsOptions& options) {
+  const metrics::Topology gpu = topology_of(options);
+  const hw::Chip chip(hw::target(gpu.target), {gpu.xcc_count, gpu.se_count, gpu.arrays_per_se, gpu.cu_count});
+  const std::string listing = options.trace ? trace_listing(options, chip) : counter_listing(options, chip);
+  fmt::print("{}: XCCs {}, engines {}, arrays per engine {}, compute units {}\n{}", gpu.target, gpu.xcc_count,
+             gpu.se_count, gpu.arrays_per_se, gpu.cu_count, listing);
+}
+
+uint32_t parse_word(std::string_view text) { return run::parse_number(text); }
+
+trace::Parameter parse_parameter(std::string_view text) {
+  const size_t equals = text.find('=');
+  if (equals == text.npos) throw std::invalid_argument(run::in_quotes(text) + " is not NUMBER=VALUE");
+  return {parse_word(text.substr(0, equals)), parse_word(text.substr(equals + 1))};
+}
+
+// Numbers are read as `aqlprof run` reads them.
+CLI::Option* add_parsed(CLI::App& command, const char* flag, const char* value_name, const char* help,
+                        const std::function<void(std::string_view)>& take) {
+  return command.add_option(flag)
+      ->description(help)
+      ->option_text(value_name)
+      ->each([=](const std::string& text) { run::with_origin(flag, [&] { take(text); }); });
+}
+
+void add_topology_options(CLI::App& command, PacketsOptions& options) {
+  const auto add = [&](const char* flag, std::optional<uint32_t>& count, const char* help) {
+    add_parsed(command, flag, "N", help, [&count](auto text) { count = parse_word(text); });
+  };
+  add("--xccs", options.xccs, "XCCs, if not those of a typical product");
+  add("--engines", options.engines, "Shader engines, over all XCCs");
+  add("--arrays-per-engine", options.arrays_per_engine, "Shader arrays in each engine");
+  add("--compute-units", options.compute_units, "Compute units, over all XCCs");
+}
+
+void add_trace_options(CLI::App& command, CLI::Option* trace, PacketsOptions& options) {
+  const auto add = [&](const char* flag, auto& value, auto parse, const char* value_name, const char* help) {
+    add_parsed(command, flag, value_name, help, [&value, parse](auto text) {
+      value = parse(text);
+    })->needs(trace);
+  };
+  add("--att-target-cu", options.target_cu, parse_word, "N",
+      "Compute unit (RDNA: WGP) to trace in detail [1]");
+  add("--att-shader-engine-mask", options.engine_mask, parse_word, "MASK", "Engines to trace [0x1]");
+  add("--att-simd-select", options.simd, parse_word, "N", "gfx9: a mask of SIMDs; later: a SIMD [0xF]");
+  add("--att-buffer-size", options.buffer_bytes, run::parse_size, "BYTES", "Size of the trace buffer [256M]");
+  add("--att-buffers", options.buffer_count, parse_word, "N", "Buffers to swap between [1]");
+  add_parsed(command, "--att-parameter", "NUMBER=VALUE", "Any parameter of the library, by its number",
+             [&options](auto text) { options.parameters.push_back(parse_parameter(text)); })
+      ->take_all()
+      ->needs(trace);
+}
+
+}  // namespace
+
+void add_packets_command(CLI::App& app) {
+  const auto options = std::make_shared<PacketsOptions>();
+  CLI::App* command = app.add_subcommand("packets", "Show the packets for counters or a thread trace");
+  command->add_option("--gpu", options->gpu, "A target, such as gfx90a")->type_name("TARGET")->required();
+  add_topology_options(*command, *options);
+  CLI::Option* trace = command->add_flag("--att", options->trace, "A thread trace, in place of counters");
+  add_trace_options(*command, trace, *options);
+  command
+      ->add_option("-E,--extra-counters", options->definition_files, "More definitions, in rocprofv3's YAML")
+      ->type_name("FILE")
+      ->allow_extra_args(false)
+      ->excludes(trace);
+  command->add_option("NAME", options->names, "Such as SQ_WAVES, FETCH_SIZE, TCC_HIT[3] or TCC[3]:17")
+      ->excludes(trace);
+  command->callback([options] { show_packets(*options); });
+}
+
+}  // namespace aqlprof::cli

@@ -1,0 +1,36 @@
+#include <cstdio>
+#include <memory>
+
+#include "profiler/cli/catalogue_options.h"
+
+namespace aqlprof::cli {
+namespace {
+
+struct PlanOptions : CatalogueOptions {
+  std::vector<std::string> names;
+};
+
+void show_plan(const PlanOptions& options) {
+  const std::vector<metrics::Topology> topologies = options.topologies();
+  if (topologies.size() != 1) {
+    throw std::runtime_error(std::string(topologies.empty() ? "no supported GPU" : "several kinds of GPU") +
+                             " here: name a target, as in --gpu gfx90a");
+  }
+  const metrics::Catalogue catalogue(topologies[0], metrics::read_definition_files(options.definition_files));
+  const auto quantities = catalogue.resolve_all(metrics::split_requests(options.names));
+  if (quantities.empty()) throw std::runtime_error("name at least one counter or metric");
+  const metrics::Plan plan = metrics::plan_passes(catalogue, quantities);
+  std::fputs(metrics::list_plan(catalogue, quantities, plan, options.format()).c_str(), stdout);
+}
+
+}  // namespace
+
+void add_plan_command(CLI::App& app) {
+  const auto options = std::make_shared<PlanOptions>();
+  CLI::App* command = app.add_subcommand("plan", "Show how counters and metrics split into passes");
+  options->add_to(*command);
+  command->add_option("NAME", options->names, "Such as SQ_WAVES, FETCH_SIZE, TCC_HIT[3] or SQ:4")->required();
+  command->callback([options] { show_plan(*options); });
+}
+
+}  // namespace aqlprof::cli

@@ -1,0 +1,59 @@
+// For subcommands that end in `-- PROGRAM ARGUMENT...`.
+#pragma once
+
+#include <cstdio>
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "base/process.h"
+#include "profiler/cli/commands.h"
+#include "profiler/metrics/text.h"
+
+namespace aqlprof::cli {
+
+// Keeps the words exactly as they were typed. An open-ended positional would split the word `[1,2]`, so this
+// one expects more words than there can be. And a list option swallows the `--`, so the program's name must
+// also end the options.
+inline void add_program_words(CLI::App& command, std::vector<std::string>& words) {
+  constexpr int kMoreThanAnyCommand = 1 << 24;
+  struct Usage : CLI::Formatter {
+    std::string make_option_usage(const CLI::Option* /*program*/) const override {
+      return "-- PROGRAM [ARGUMENT...]";
+    }
+  };
+  command.formatter(std::make_shared<Usage>())->positionals_at_end()->allow_extras();
+  command.add_option("PROGRAM", "The program and its arguments, after --")
+      ->expected(kMoreThanAnyCommand)
+      ->allow_extra_args(false)
+      ->take_all()
+      ->option_text("...")
+      ->each([&words](const std::string& word) { words.push_back(word); });
+}
+
+// CLI11's own message would count the `--` among them.
+inline void refuse_unknown_flags(const CLI::App& command) {
+  for (const std::string& word : command.remaining()) {
+    if (word != "--")
+      throw CLI::ValidationError("The flag " + metrics::in_quotes(word) + " is not supported");
+  }
+}
+
+inline void require_program(const std::vector<std::string>& words) {
+  if (words.empty()) throw CLI::ValidationError("No program is named: end the command with -- PROGRAM");
+}
+
+// Ends as the program did. `work` has cleaned up by then.
+inline void end_like(const std::function<sim::Ending()>& work) {
+  sim::Ending ending;
+  try {
+    ending = work();
+  } catch (const sim::StartError& error) {
+    std::fprintf(stderr, "aqlprof: %s\n", error.what());
+    ending.code = error.code;
+  }
+  if (ending.code != 0) throw CLI::RuntimeError(sim::pass_on(ending));
+}
+
+}  // namespace aqlprof::cli

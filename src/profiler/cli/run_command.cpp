@@ -1,0 +1,123 @@
+#include <memory>
+#include <set>
+
+#include "profiler/cli/paths.h"
+#include "profiler/cli/program_words.h"
+#include "profiler/run/gpus.h"
+#include "profiler/run/input_file.h"
+#include "profiler/run/profile.h"
+#include "profiler/run/text.h"
+
+namespace aqlprof::cli {
+namespace {
+
+struct RunArguments {
+  std::vector<std::pair<const run::OptionSpec*, CLI::Option*>> flags;
+  std::vector<std::string> input_files;
+  std::optional<std::string> simulated_gpus;
+  std::optional<std::string> pass;
+  std::vector<std::string> program;
+};
+
+CLI::Option* add_flag_of(CLI::App& command, const run::OptionSpec& spec) {
+  CLI::Option* flag = command.add_option(std::string(spec.flags))->description(std::string(spec.help));
+  flag->take_all()->option_text(spec.shape == run::Shape::kTruth ? "[BOOL]" : std::string(spec.value_name));
+  if (spec.shape == run::Shape::kTruth) flag->expected(0, 1)->default_str("true");
+  if (spec.shape == run::Shape::kList) flag->expected(-1)->allow_extra_args();
+  if (spec.support != run::Support::kFull) flag->group("");
+  return flag;
+}
+
+// Names the flag that has taken the `--`, or the program, for its value.
+void check_values(const CLI::App& command) {
+  for (const CLI::Option* flag : command.parse_order()) {
+    if (flag->get_positional()) continue;
+    const std::string name = "--" + flag->get_single_name();
+    for (const std::string& text : flag->results()) {
+      if (text == "--") throw CLI::ValidationError(name + " needs a value");
+      try {
+        if (flag->get_expected_min() == 0) run::parse_truth(text);
+      } catch (const std::invalid_argument& error) {
+        throw CLI::ValidationError(name, std::string(error.what()) + "; the program goes after --");
+      }
+    }
+  }
+}
+
+run::Options given_flags(const RunArguments& given) {
+  run::Options options;
+  for (const auto& [spec, flag] : given.flags) {
+    run::Values values;
+    const std::string name = "--" + flag->get_single_name();
+    for (const std::string& text : flag->results()) values.push_back({text, name});
+    if (spec->shape == run::Shape::kList) {
+      if (!values.empty()) run::add_option(options, *spec, values);
+    } else {
+      for (const run::Value& value : values) run::add_option(options, *spec, {value});
+    }
+  }
+  return options;
+}
+
+// -L, for each kind of GPU that the program would see.
+sim::Ending list_counters(const run::Machine& machine, const std::vector<run::Request>& requests) {
+  std::set<std::string> targets;
+  for (const run::Node& node : run::find_nodes(machine.environment())) {
+    if (node.is_gpu && node.visible && node.refusal().empty()) targets.insert(node.name);
+  }
+  if (targets.empty()) {
+    throw std::runtime_error("there is no supported GPU here; `aqlprof list --gpu TARGET` needs none");
+  }
+  for (const std::string& target : targets) {
+    std::vector<std::string> command = {run::own_command(), "list", "--gpu", target};
+    for (const std::string& file : requests[0].definition_files)
+      command.push_back("--extra-counters=" + file);
+    const sim::Ending ending = sim::run_process(command, {});
+    if (ending.code != 0) return ending;
+  }
+  return {};
+}
+
+sim::Ending run_with(const RunArguments& given) {
+  std::vector<run::Options> jobs;
+  for (const std::string& file : given.input_files) {
+    for (run::Options& job : run::read_input_file(file)) jobs.push_back(std::move(job));
+  }
+  const run::Requests wanted = run::make_requests(given_flags(given), jobs);
+  if (!wanted.list_counters) require_program(given.program);
+  run::Profiling profiling{given.program, wanted.requests, std::nullopt, library_dir()};
+  if (given.pass)
+    profiling.only_pass = run::with_origin("--pass", [&] { return run::parse_number(*given.pass, 1); });
+  for (const std::string& line : wanted.notices) run::notice(line);
+
+  const run::Machine machine(given.simulated_gpus, library_dir());
+  if (wanted.list_counters) {
+    const sim::Ending ending = list_counters(machine, wanted.requests);
+    if (ending.code != 0 || given.program.empty()) return ending;
+  }
+  return run::profile(profiling, machine);
+}
+
+}  // namespace
+
+void add_run_command(CLI::App& app) {
+  const auto given = std::make_shared<RunArguments>();
+  CLI::App* command = app.add_subcommand("run", "Profile a program: counters, kernel times, thread traces");
+  command->footer("Example: aqlprof run --pmc SQ_WAVES FETCH_SIZE -- ./app");
+  command->add_option("--sim", given->simulated_gpus, "Run on simulated GPUs")->option_text("T[,T]");
+  command->add_option("--pass", given->pass, "Run only this pass of the plan, from 1")->option_text("N");
+  command->add_option("-i,--input", given->input_files, "Counters or jobs: text, YAML or JSON")
+      ->allow_extra_args(false)
+      ->option_text("FILE");
+  for (const run::OptionSpec& spec : run::option_specs()) {
+    if (!spec.flags.empty()) given->flags.emplace_back(&spec, add_flag_of(*command, spec));
+  }
+  add_program_words(*command, given->program);
+  command->callback([given, command] {
+    refuse_unknown_flags(*command);
+    check_values(*command);
+    end_like([&] { return run_with(*given); });
+  });
+}
+
+}  // namespace aqlprof::cli

@@ -1,0 +1,63 @@
+#include <fmt/core.h>
+
+#include "profiler/cli/commands.h"
+#include "profiler/cli/paths.h"
+#include "profiler/cli/program_words.h"
+#include "simulator/launch/launch.h"
+
+namespace aqlprof::cli {
+namespace {
+
+struct SimOptions {
+  std::vector<std::string> gpus;
+  std::vector<std::string> command;
+  std::string described;
+  bool list = false;
+};
+
+void list_simulated_chips() {
+  fmt::print("{:<18} {:>4} {:>7} {:>6} {:>4}  {}\n", "NAME", "XCCS", "ENGINES", "ARRAYS", "CUS", "NOTE");
+  for (const sim::Chip& chip : sim::built_in_chips()) {
+    fmt::print("{:<18} {:>4} {:>7} {:>6} {:>4}{}\n", chip.name, chip.xccs, chip.xccs * chip.engines,
+               chip.cu_masks.size(), chip.active_cus(), chip.note.empty() ? "" : "  " + chip.note);
+  }
+}
+
+sim::Ending run_simulated(const SimOptions& options) {
+  std::vector<sim::Chip> chips;
+  chips.reserve(options.gpus.size());
+  for (const std::string& gpu : options.gpus) chips.push_back(sim::find_chip(gpu));
+  const sim::Simulation simulation(chips, library_dir());
+  return simulation.verdict(sim::run_process(options.command, simulation.environment()));
+}
+
+}  // namespace
+
+void add_sim_command(CLI::App& app) {
+  const auto options = std::make_shared<SimOptions>();
+  CLI::App* command =
+      app.add_subcommand("sim", "Run a program on simulated GPUs, which do not execute kernels");
+  CLI::Option* gpus =
+      command->add_option("--gpu", options->gpus, "Built-in chips or JSON files, separated by commas")
+          ->type_name("CHIP[,CHIP]")
+          ->delimiter(',')
+          ->allow_extra_args(false);
+  CLI::Option* list = command->add_flag("--list", options->list, "List the built-in chips")->excludes(gpus);
+  command->add_option("--describe", options->described, "Print a chip as JSON, to start a file of your own")
+      ->type_name("CHIP")
+      ->excludes(gpus)
+      ->excludes(list);
+  add_program_words(*command, options->command);
+
+  command->callback([options] {
+    if (options->list) return list_simulated_chips();
+    if (!options->described.empty())
+      return fmt::print("{}", describe_chip(sim::find_chip(options->described)));
+    if (options->gpus.empty() || options->command.empty()) {
+      throw CLI::ValidationError("Give a GPU and a program, as in `aqlprof sim --gpu gfx90a -- rocminfo`.");
+    }
+    end_like([&] { return run_simulated(*options); });
+  });
+}
+
+}  // namespace aqlprof::cli

@@ -1,0 +1,120 @@
+// Structures to bytes and back. Numbers are little-endian; a string or a list follows its 32-bit length.
+//
+// A structure takes part through a specialisation of kFields, the tuple of its member pointers.
+#pragma once
+
+#include <array>
+#include <bit>
+#include <cstdint>
+#include <cstring>
+#include <filesystem>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <tuple>
+#include <type_traits>
+#include <vector>
+
+#include "profiler/metrics/counter.h"
+
+namespace aqlprof::tool {
+
+static_assert(std::endian::native == std::endian::little);
+
+template <typename T>
+inline constexpr std::nullptr_t kFields = nullptr;
+
+template <>
+inline constexpr auto kFields<metrics::Event> = std::tuple{
+    &metrics::Event::block, &metrics::Event::instance, &metrics::Event::id, &metrics::Event::accumulation};
+
+class Encoder {
+ public:
+  explicit Encoder(std::string& bytes) : bytes_(bytes) {}
+
+  template <typename T>
+  void put(const T& value) {
+    if constexpr (std::is_scalar_v<T>) {
+      put_raw(&value, sizeof value);
+    } else {
+      std::apply([&](auto... field) { (put(value.*field), ...); }, kFields<T>);
+    }
+  }
+
+  template <typename T, size_t N>
+  void put(const std::array<T, N>& numbers) {
+    put_raw(numbers.data(), sizeof numbers);
+  }
+
+  template <typename T>
+  void put(const std::vector<T>& items) {
+    put(static_cast<uint32_t>(items.size()));
+    if constexpr (std::is_scalar_v<T>) {
+      put_raw(items.data(), items.size() * sizeof(T));
+    } else {
+      for (const T& item : items) put(item);
+    }
+  }
+
+  void put(const std::string& text) {
+    put(static_cast<uint32_t>(text.size()));
+    bytes_ += text;
+  }
+
+  void put(const std::filesystem::path& path) { put(path.native()); }
+
+ private:
+  void put_raw(const void* data, size_t size) { bytes_.append(static_cast<const char*>(data), size); }
+
+  std::string& bytes_;
+};
+
+// Throws std::length_error where the bytes end too soon.
+class Decoder {
+ public:
+  explicit Decoder(std::string_view bytes) : rest_(bytes) {}
+
+  template <typename T>
+  void get(T& value) {
+    if constexpr (std::is_scalar_v<T>) {
+      std::memcpy(&value, take(sizeof value).data(), sizeof value);
+    } else {
+      std::apply([&](auto... field) { (get(value.*field), ...); }, kFields<T>);
+    }
+  }
+
+  void get(bool& flag) { flag = take(1)[0] != 0; }
+
+  template <typename T, size_t N>
+  void get(std::array<T, N>& numbers) {
+    for (T& number : numbers) get(number);
+  }
+
+  // Grows with what is read, so that a damaged length cannot claim memory.
+  template <typename T>
+  void get(std::vector<T>& items) {
+    items.clear();
+    for (uint32_t left = length(); left > 0; --left) get(items.emplace_back());
+  }
+
+  void get(std::string& text) { text = take(length()); }
+  void get(std::filesystem::path& path) { path = take(length()); }
+
+ private:
+  uint32_t length() {
+    uint32_t value = 0;
+    get(value);
+    return value;
+  }
+
+  std::string_view take(size_t size) {
+    if (size > rest_.size()) throw std::length_error("its fields run past its end");
+    const std::string_view taken = rest_.substr(0, size);
+    rest_.remove_prefix(size);
+    return taken;
+  }
+
+  std::string_view rest_;
+};
+
+}  // namespace aqlprof::tool

@@ -1,0 +1,113 @@
+#include "profiler/records/job.h"
+
+#include <fmt/core.h>
+
+#include <cerrno>
+#include <cstdlib>
+#include <fstream>
+#include <iterator>
+#include <system_error>
+
+#include "profiler/records/codec.h"
+
+namespace aqlprof::tool {
+
+template <>
+inline constexpr auto kFields<metrics::Topology> =
+    std::tuple{&metrics::Topology::target, &metrics::Topology::xcc_count, &metrics::Topology::se_count,
+               &metrics::Topology::cu_count, &metrics::Topology::arrays_per_se};
+template <>
+inline constexpr auto kFields<TraceParameter> = std::tuple{&TraceParameter::name, &TraceParameter::value};
+template <>
+inline constexpr auto kFields<GpuJob> =
+    std::tuple{&GpuJob::node, &GpuJob::left_alone, &GpuJob::topology, &GpuJob::groups, &GpuJob::trace};
+template <>
+inline constexpr auto kFields<Range> = std::tuple{&Range::first, &Range::last};
+template <>
+inline constexpr auto kFields<KernelFilter> =
+    std::tuple{&KernelFilter::name_form,  &KernelFilter::include,  &KernelFilter::exclude,
+               &KernelFilter::substrings, &KernelFilter::launches, &KernelFilter::dispatches};
+template <>
+inline constexpr auto kFields<Job> =
+    std::tuple{&Job::records,       &Job::gpus,         &Job::filter,       &Job::group_interval,
+               &Job::serialise_all, &Job::trace_prefix, &Job::stall_seconds};
+
+namespace {
+
+constexpr std::string_view kJobMagic = "aqlprof job " AQLPROF_VERSION "\n";
+
+void check(const Job& job) {
+  if (job.group_interval == 0)
+    throw std::invalid_argument("the interval of counter groups must be at least 1");
+  for (const GpuJob& gpu : job.gpus) {
+    if (!gpu.groups.empty() && !gpu.trace.empty()) {
+      throw std::invalid_argument("counters and a thread trace cannot be collected in the same pass");
+    }
+  }
+}
+
+// ROCR splits its list at spaces, and takes a backslash as an escape.
+std::string escaped_for_rocr(const std::string& path) {
+  std::string escaped;
+  for (const char c : path) {
+    if (c == ' ' || c == '"' || c == '\\') escaped += '\\';
+    escaped += c;
+  }
+  return escaped;
+}
+
+}  // namespace
+
+void write_job(const std::filesystem::path& file, const Job& job) {
+  check(job);
+  std::string bytes(kJobMagic);
+  Encoder(bytes).put(job);
+  std::ofstream out(file, std::ios::binary);
+  out << bytes;
+  out.close();
+  if (!out) throw std::system_error(errno, std::generic_category(), "cannot write " + file.string());
+}
+
+Job read_job(const std::filesystem::path& file) {
+  std::ifstream in(file, std::ios::binary);
+  if (!in) throw std::system_error(errno, std::generic_category(), "cannot read " + file.string());
+  const std::string bytes(std::istreambuf_iterator<char>(in), {});
+  if (!bytes.starts_with(kJobMagic)) {
+    throw std::runtime_error(fmt::format("{} is not a job of aqlprof " AQLPROF_VERSION, file.string()));
+  }
+  Job job;
+  try {
+    Decoder(std::string_view(bytes).substr(kJobMagic.size())).get(job);
+  } catch (const std::length_error& error) {
+    throw std::runtime_error(fmt::format("{} is damaged: {}", file.string(), error.what()));
+  }
+  check(job);
+  return job;
+}
+
+void attach_tool(std::map<std::string, std::string>& environment, const std::filesystem::path& library_dir,
+                 const std::filesystem::path& job_file) {
+  const auto append = [&](const char* variable, char separator, const std::string& item) {
+    const char* inherited = std::getenv(variable);
+    std::string& list =
+        environment.try_emplace(variable, inherited != nullptr ? inherited : "").first->second;
+    list += list.empty() ? item : separator + item;
+  };
+  const std::filesystem::path tool = library_dir / "aqlprof" / "libaqlprof-tool.so";
+  if (!std::filesystem::exists(tool)) throw std::runtime_error("the tool is missing: " + tool.string());
+
+  environment[kJobVariable] = std::filesystem::absolute(job_file);
+  append("HSA_TOOLS_LIB", ' ', escaped_for_rocr(tool));
+  // ROCR loads no tool at all if rocprofiler-register answers it.
+  environment["HSA_TOOLS_DISABLE_REGISTER"] = "1";
+  // For programs that overwrite HSA_TOOLS_LIB. The loader splits this list at spaces too, but not its search
+  // path.
+  if (tool.native().find(' ') == std::string::npos) {
+    append("LD_PRELOAD", ':', tool);
+  } else {
+    append("LD_LIBRARY_PATH", ':', tool.parent_path());
+    append("LD_PRELOAD", ':', tool.filename());
+  }
+}
+
+}  // namespace aqlprof::tool

@@ -1,0 +1,57 @@
+// What one pass must collect. The command writes it to a file, and the tool reads it in every process.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "profiler/metrics/counter.h"
+#include "profiler/metrics/gpu.h"
+#include "profiler/records/kernel_filter.h"
+
+namespace aqlprof::tool {
+
+// An aqlprofile_att_parameter_t.
+struct TraceParameter {
+  uint32_t name = 0;
+  uint32_t value = 0;
+};
+
+// A GPU has counters or a thread trace, never both. With neither, its dispatches are only timed.
+struct GpuJob {
+  uint32_t node = 0;       // as HSA_AGENT_INFO_NODE: the logical node id
+  std::string left_alone;  // if not empty, why the GPU's queues are not to be touched. The tool keeps quiet.
+  metrics::Topology topology;  // for counters. `properties` is not used.
+  // Each group fits in one pass. With several, they take turns, for `group_interval` selected dispatches
+  // each.
+  std::vector<std::vector<metrics::Event>> groups;
+  std::vector<TraceParameter> trace;  // given to the library as they are
+};
+
+struct Job {
+  std::filesystem::path records;  // an existing folder, as an absolute path
+  std::vector<GpuJob> gpus;       // one that is not listed is left alone, with a warning if it is used
+  KernelFilter filter;            // which dispatches get counters or a trace; all are timed and recorded
+  uint64_t group_interval = 1;
+  bool serialise_all = false;  // dispatches that are not selected run alone too
+  // DIR/NAME, absolute, in an existing folder, for NAME_<node>_shader_engine_<se>_<dispatch id>.att and
+  // NAME_<target>_code_object_id_<id>.out. Later processes of a pass add _<pid>-<n> to NAME.
+  std::filesystem::path trace_prefix;
+  double stall_seconds = 5;  // after which a kernel that holds the GPU is named
+};
+
+// Both throw std::exception, with the cause. The file is private to one build of aqlprof.
+void write_job(const std::filesystem::path& file, const Job& job);
+Job read_job(const std::filesystem::path& file);
+
+// Names the job's file.
+inline constexpr const char* kJobVariable = "AQLPROF_JOB";
+
+// Adds the variables that attach the tool to those that a child is to get. Lists, such as LD_PRELOAD, go on
+// from their value in `environment`, or else from our own. `library_dir` holds the folder `aqlprof`.
+void attach_tool(std::map<std::string, std::string>& environment, const std::filesystem::path& library_dir,
+                 const std::filesystem::path& job_file);
+
+}  // namespace aqlprof::tool

@@ -1,0 +1,216 @@
+#include "profiler/records/records.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <system_error>
+
+#include "profiler/records/codec.h"
+
+namespace aqlprof::tool {
+
+template <>
+inline constexpr auto kFields<Process> = std::tuple{
+    &Process::pid, &Process::parent_pid, &Process::attach_time, &Process::command, &Process::refusal};
+template <>
+inline constexpr auto kFields<Gpu> = std::tuple{&Gpu::node, &Gpu::target, &Gpu::left_alone};
+template <>
+inline constexpr auto kFields<metrics::Sample> = std::tuple{&metrics::Sample::event, &metrics::Sample::place};
+template <>
+inline constexpr auto kFields<Layout> =
+    std::tuple{&Layout::id, &Layout::node, &Layout::group, &Layout::samples};
+template <>
+inline constexpr auto kFields<Kernel> = std::tuple{
+    &Kernel::id,    &Kernel::node,      &Kernel::symbol,        &Kernel::vgprs,     &Kernel::agprs,
+    &Kernel::sgprs, &Kernel::lds_bytes, &Kernel::scratch_bytes, &Kernel::wave_size, &Kernel::wgp_mode};
+template <>
+inline constexpr auto kFields<Dispatch> =
+    std::tuple{&Dispatch::id,        &Dispatch::launch,        &Dispatch::node,  &Dispatch::queue,
+               &Dispatch::thread,    &Dispatch::kernel,        &Dispatch::grid,  &Dispatch::workgroup,
+               &Dispatch::lds_bytes, &Dispatch::scratch_bytes, &Dispatch::start, &Dispatch::end,
+               &Dispatch::selected,  &Dispatch::layout,        &Dispatch::values};
+template <>
+inline constexpr auto kFields<TraceFile> =
+    std::tuple{&TraceFile::dispatch, &TraceFile::node, &TraceFile::engine, &TraceFile::path};
+template <>
+inline constexpr auto kFields<CodeObject> = std::tuple{
+    &CodeObject::id, &CodeObject::node, &CodeObject::address, &CodeObject::size, &CodeObject::path};
+template <>
+inline constexpr auto kFields<Notice> = std::tuple{&Notice::is_error, &Notice::text};
+
+namespace {
+
+struct FileHeader {
+  std::array<char, 8> magic = {'A', 'Q', 'L', 'P', 'R', 'E', 'C', '\n'};
+  uint32_t version = kRecordsVersion;
+  int32_t write_error = 0;
+};
+
+struct RecordHeader {
+  uint32_t kind = 0;  // from 1, so that zeroed blocks are seen as damage
+  uint32_t size = 0;  // of what follows
+};
+
+constexpr uint32_t kMaxRecordSize = 64 << 20;
+
+template <size_t Index = 0>
+void decode_kind(size_t index, Decoder decoder, Record& record) {
+  if constexpr (Index < std::variant_size_v<Record>) {
+    if (index != Index) return decode_kind<Index + 1>(index, decoder, record);
+    if (record.index() != Index) record.emplace<Index>();
+    decoder.get(std::get<Index>(record));
+  }
+}
+
+}  // namespace
+
+void encode(const Record& record, std::string& bytes) {
+  const size_t start = bytes.size();
+  bytes.resize(start + sizeof(RecordHeader));
+  std::visit([&](const auto& fields) { Encoder(bytes).put(fields); }, record);
+  const RecordHeader header{static_cast<uint32_t>(record.index() + 1),
+                            static_cast<uint32_t>(bytes.size() - start - sizeof header)};
+  std::memcpy(&bytes[start], &header, sizeof header);
+}
+
+RecordWriter::RecordWriter(const std::filesystem::path& folder, uint32_t pid) {
+  // A process keeps its id through exec, and containers reuse ids.
+  for (int ordinal = 1; file_ < 0; ++ordinal) {
+    path_ = folder / fmt::format("{}-{}{}", pid, ordinal, kRecordsExtension);
+    file_ = open(path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_APPEND | O_CLOEXEC, 0666);
+    if (file_ < 0 && errno != EEXIST) {
+      throw std::system_error(errno, std::generic_category(), "cannot create " + path_.string());
+    }
+  }
+  const FileHeader header;
+  try {
+    write({reinterpret_cast<const char*>(&header), sizeof header});
+  } catch (const std::system_error&) {
+    close(file_);
+    throw;
+  }
+}
+
+RecordWriter::~RecordWriter() { close(file_); }
+
+void RecordWriter::write(const std::string& bytes) {
+  for (std::string_view rest = bytes; !rest.empty();) {
+    const ssize_t written = ::write(file_, rest.data(), rest.size());
+    if (written >= 0) {
+      rest.remove_prefix(written);
+    } else if (const int32_t error = errno; error != EINTR) {
+      std::fstream file(path_, std::ios::in | std::ios::out | std::ios::binary);
+      file.seekp(offsetof(FileHeader, write_error))
+          .write(reinterpret_cast<const char*>(&error), sizeof error);
+      throw std::system_error(error, std::generic_category(), "cannot write " + path_.string());
+    }
+  }
+}
+
+void RecordWriter::add(const Record& record) {
+  std::string bytes;
+  encode(record, bytes);
+  write(bytes);
+}
+
+RecordReader::RecordReader(std::filesystem::path path)
+    : path_(std::move(path)), file_(path_, std::ios::binary) {
+  if (!file_) fail(std::strerror(errno));
+  FileHeader header;
+  if (!read(sizeof header)) fail("it ends inside its header; was the disk full?");
+  std::memcpy(&header, bytes_.data(), sizeof header);
+  if (header.magic != FileHeader().magic) fail("it is not a record file of aqlprof");
+  if (header.version != kRecordsVersion) {
+    fail(fmt::format("it has format version {}, and this aqlprof reads version {}", header.version,
+                     kRecordsVersion));
+  }
+  write_error_ = header.write_error;
+  next_offset_ = sizeof header;
+}
+
+const Record* RecordReader::next() {
+  while (file_.peek() != EOF) {
+    RecordHeader header;
+    cut_off_ = !read(sizeof header);
+    if (cut_off_) break;
+    std::memcpy(&header, bytes_.data(), sizeof header);
+    if (header.kind == 0 || header.size > kMaxRecordSize) {
+      fail(fmt::format("the record at offset {} is damaged: it has kind {} and size {}", next_offset_,
+                       header.kind, header.size));
+    }
+    cut_off_ = !read(header.size);
+    if (cut_off_) break;
+    offset_ = next_offset_;
+    next_offset_ += sizeof header + header.size;
+    if (header.kind > std::variant_size_v<Record>) continue;
+    try {
+      decode_kind(header.kind - 1, Decoder(bytes_), record_);
+    } catch (const std::length_error& error) {
+      fail(fmt::format("the record at offset {} is damaged: {}", offset_, error.what()));
+    }
+    return &record_;
+  }
+  if (file_.bad()) fail(std::strerror(errno));
+  return nullptr;
+}
+
+void RecordReader::seek(uint64_t offset) {
+  // Seeking drops what the stream has read ahead.
+  if (offset == next_offset_ && file_.good()) return;
+  file_.clear();
+  file_.seekg(static_cast<std::streamoff>(offset));
+  next_offset_ = offset;
+}
+
+bool RecordReader::read(size_t size) {
+  bytes_.resize(size);
+  return static_cast<bool>(file_.read(bytes_.data(), static_cast<std::streamsize>(size)));
+}
+
+void RecordReader::fail(const std::string& cause) const {
+  throw std::runtime_error(fmt::format("cannot read {}: {}", path_.string(), cause));
+}
+
+std::vector<std::filesystem::path> record_files(const std::filesystem::path& folder) {
+  std::vector<std::filesystem::path> files;
+  if (!std::filesystem::exists(folder)) return files;
+  for (const auto& entry : std::filesystem::directory_iterator(folder)) {
+    if (entry.path().extension() == kRecordsExtension) files.push_back(entry.path());
+  }
+  std::sort(files.begin(), files.end());
+  return files;
+}
+
+Tally tally_records(const std::filesystem::path& folder) {
+  Tally tally;
+  const auto add_error = [&](const std::string& text) {
+    if (std::ranges::find(tally.errors, text) == tally.errors.end()) tally.errors.push_back(text);
+  };
+  for (const auto& path : record_files(folder)) {
+    try {
+      RecordReader reader(path);
+      if (reader.write_error() != 0) {
+        add_error(fmt::format("cannot write {}: {}", path.string(), std::strerror(reader.write_error())));
+      }
+      while (const Record* record = reader.next()) {
+        if (const auto* dispatch = std::get_if<Dispatch>(record)) {
+          ++tally.dispatches;
+          tally.selected += dispatch->selected ? 1 : 0;
+        } else if (const auto* process = std::get_if<Process>(record)) {
+          tally.attached += process->refusal.empty() ? 1 : 0;
+          if (!process->refusal.empty()) add_error(process->refusal);
+        } else if (const auto* notice = std::get_if<Notice>(record); notice != nullptr && notice->is_error) {
+          add_error(notice->text);
+        }
+      }
+    } catch (const std::runtime_error& error) {
+      add_error(error.what());
+    }
+  }
+  return tally;
+}
+
+}  // namespace aqlprof::tool

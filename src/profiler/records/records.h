@@ -1,0 +1,193 @@
+// What the tool writes: one append-only file for each process that starts the HSA runtime.
+//
+// Order: Process comes first. A Gpu, Layout or Kernel comes before every record that names it, and a
+// dispatch's TraceFiles come just before it. Dispatches are in the order in which they finished. For one
+// queue that is the order of `id`; between queues and GPUs there is no bound on how far they stray from it.
+//
+// A dispatch is in the file before the application can see, through any signal, that it has finished.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <filesystem>
+#include <fstream>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "profiler/metrics/counter.h"
+
+namespace aqlprof::tool {
+
+// Changes only if old readers would go wrong: they skip new kinds of record, and new fields at a record's
+// end.
+inline constexpr uint32_t kRecordsVersion = 1;
+inline constexpr const char* kRecordsExtension = ".records";
+
+// Times are nanoseconds on the HSA system clock, which starts at boot.
+struct Process {
+  uint32_t pid = 0;
+  uint32_t parent_pid = 0;
+  uint64_t attach_time = 0;  // of the first hsa_init
+  std::vector<std::string> command;
+  std::string refusal;  // why the tool could not attach; empty if it did
+};
+
+// Again after each new start of the runtime.
+struct Gpu {
+  uint32_t node = 0;       // as in the job
+  std::string target;      // the runtime's name for it, which code objects are built for
+  std::string left_alone;  // if not empty, why it has no dispatches
+};
+
+// What each of a dispatch's values stands for. `pass` is not stored.
+struct Layout {
+  uint32_t id = 0;  // from 1
+  uint32_t node = 0;
+  uint32_t group = 0;  // in the job
+  std::vector<metrics::Sample> samples;
+};
+
+// One symbol of one loaded code object, written at its first launch. Counts are as allocated.
+struct Kernel {
+  uint32_t id = 0;  // from 1
+  uint32_t node = 0;
+  std::string symbol;  // see displayed_name()
+  uint32_t vgprs = 0;
+  uint32_t agprs = 0;
+  uint32_t sgprs = 0;
+  uint32_t lds_bytes = 0;      // the static part
+  uint32_t scratch_bytes = 0;  // the static part, for each work-item
+  uint32_t wave_size = 0;      // 0 if the descriptor could not be read; then so are the other resources
+  bool wgp_mode = false;
+};
+
+// Every dispatch on a GPU that is not left alone, whether the filter selected it or not.
+struct Dispatch {
+  uint64_t id = 0;      // from 1, in the order of submission over the whole process
+  uint64_t launch = 0;  // from 1, among the launches of this symbol on this GPU
+  uint32_t node = 0;
+  uint32_t queue = 0;  // from 1, in the order of creation
+  uint32_t thread = 0;
+  uint32_t kernel = 0;
+  std::array<uint32_t, 3> grid{};  // in work-items
+  std::array<uint32_t, 3> workgroup{};
+  uint32_t lds_bytes = 0;  // static and dynamic, not rounded
+  uint32_t scratch_bytes = 0;
+  uint64_t start = 0;
+  uint64_t end = 0;
+  bool selected = false;  // by the filter
+  uint32_t layout = 0;    // 0 if there are no values
+  std::vector<uint64_t> values;
+};
+
+// Paths are relative to the folder of the record file.
+struct TraceFile {
+  uint64_t dispatch = 0;
+  uint32_t node = 0;
+  uint32_t engine = 0;
+  std::string path;
+};
+
+// Saved for a thread trace. The id is that of the markers in the trace.
+struct CodeObject {
+  uint64_t id = 0;
+  uint32_t node = 0;
+  uint64_t address = 0;
+  uint64_t size = 0;
+  std::string path;
+};
+
+// The tool has already printed it. An error means that something asked for is missing: fail the run.
+struct Notice {
+  bool is_error = false;
+  std::string text;
+};
+
+// The position of an alternative is its number in the file: add only at the end.
+using Record = std::variant<Process, Gpu, Layout, Kernel, Dispatch, TraceFile, CodeObject, Notice>;
+
+// Appends a record's bytes, for RecordWriter::write.
+void encode(const Record& record, std::string& bytes);
+
+// Safe from many threads.
+class RecordWriter {
+ public:
+  // Creates a file of a new name. This and write() throw std::system_error.
+  RecordWriter(const std::filesystem::path& folder, uint32_t pid);
+  ~RecordWriter();
+  RecordWriter(const RecordWriter&) = delete;
+  RecordWriter& operator=(const RecordWriter&) = delete;
+
+  const std::filesystem::path& path() const { return path_; }
+
+  // The system has the bytes on return. A failure is noted in the file's header, which needs no new space.
+  void write(const std::string& bytes);
+  void add(const Record& record);
+
+ private:
+  std::filesystem::path path_;
+  int file_ = -1;
+};
+
+class RecordReader {
+ public:
+  // This and next() throw std::runtime_error, naming the file, if it is damaged or of a newer version.
+  explicit RecordReader(std::filesystem::path path);
+
+  // Null at the end. The record is valid until the next call.
+  const Record* next();
+
+  // Where the record last returned starts; seek() makes it the next again.
+  uint64_t offset() const { return offset_; }
+  void seek(uint64_t offset);
+
+  // Whether next() has met the end of the file inside a record, as a kill may leave it.
+  bool cut_off() const { return cut_off_; }
+
+  // The errno with which the writer failed, such as ENOSPC, or 0. If it did, dispatches are missing.
+  int write_error() const { return write_error_; }
+
+ private:
+  bool read(size_t size);
+  [[noreturn]] void fail(const std::string& cause) const;
+
+  std::filesystem::path path_;
+  std::ifstream file_;
+  std::string bytes_;
+  Record record_;
+  uint64_t offset_ = 0;
+  uint64_t next_offset_ = 0;
+  bool cut_off_ = false;
+  int write_error_ = 0;
+};
+
+// The record files in a folder, sorted by name. None if the folder is missing.
+std::vector<std::filesystem::path> record_files(const std::filesystem::path& folder);
+
+// The records of one kind in a folder. For small runs: they are all held in memory.
+template <typename Kind>
+std::vector<Kind> read_all(const std::filesystem::path& folder) {
+  std::vector<Kind> records;
+  for (const auto& file : record_files(folder)) {
+    RecordReader reader(file);
+    while (const Record* record = reader.next()) {
+      if (const auto* wanted = std::get_if<Kind>(record)) records.push_back(*wanted);
+    }
+  }
+  return records;
+}
+
+// How a pass went, over all its processes.
+struct Tally {
+  uint64_t attached = 0;  // processes
+  uint64_t dispatches = 0;
+  uint64_t selected = 0;
+  // Without repeats: refusals, failed writes, unreadable files and error notices.
+  std::vector<std::string> errors;
+};
+
+Tally tally_records(const std::filesystem::path& folder);
+
+}  // namespace aqlprof::tool

@@ -1,0 +1,26 @@
+// Theoretical occupancy: the share of a compute unit's wave slots that a kernel can fill.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+#include "profiler/records/records.h"
+
+namespace aqlprof::report {
+
+struct ShaderLimits;
+
+// Null for a target that is not in the table.
+const ShaderLimits* shader_limits(std::string_view target);
+
+struct Occupancy {
+  double share = 0;
+  std::string_view limiter;  // "VGPRs", "SGPRs", "LDS", "workgroup size", or "none" if every slot is filled
+};
+
+// Nothing if the kernel's resources are unknown.
+std::optional<Occupancy> occupancy(const ShaderLimits& limits, const tool::Kernel& kernel,
+                                   const tool::Dispatch& dispatch);
+
+}  // namespace aqlprof::report

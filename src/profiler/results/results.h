@@ -1,0 +1,100 @@
+// Merged results, as a stream of dispatches and what is known at its end.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <deque>
+#include <filesystem>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "profiler/metrics/evaluator.h"
+#include "profiler/records/records.h"
+#include "profiler/results/occupancy.h"
+#include "profiler/results/run.h"
+
+namespace aqlprof::report {
+
+inline uint64_t volume(const std::array<uint32_t, 3>& size) { return uint64_t{size[0]} * size[1] * size[2]; }
+
+// A counter or metric of one GPU.
+struct Column {
+  metrics::Quantity quantity;
+  bool requested = false;                    // otherwise it is only the input of a metric
+  std::vector<metrics::Coordinates> places;  // of its values; none if it was never collected
+};
+
+// One GPU, as one process used it.
+struct Device {
+  size_t index = 0;  // in Results::devices
+  const Run* run = nullptr;
+  const Agent* agent = nullptr;
+  uint32_t pid = 0;
+  std::vector<std::string> command;
+  std::string label;    // tells it from the other devices
+  uint64_t origin = 0;  // the first start on its clock
+  std::vector<Column> columns;
+};
+
+struct ThreadTrace {
+  uint32_t engine = 0;
+  std::filesystem::path path;
+};
+
+// One dispatch, with the values of all passes. Its times are those of the first pass that has it.
+struct Row {
+  const Device& device;
+  const tool::Dispatch& dispatch;
+  const tool::Kernel& kernel;
+  const std::string& name;
+  size_t name_index;  // in Results::kernel_names
+  uint64_t id;        // differs from the dispatch's own if the first pass lacks it
+  bool matched;       // every pass launched it, and alike
+  std::optional<Occupancy> occupancy;
+  const metrics::Evaluator* values;  // indexed like the device's columns; null if there are none
+  std::span<const ThreadTrace> traces;
+
+  uint64_t duration() const { return dispatch.end > dispatch.start ? dispatch.end - dispatch.start : 0; }
+  uint64_t time() const { return dispatch.start > device.origin ? dispatch.start - device.origin : 0; }
+
+  bool has(size_t column) const {
+    return values != nullptr && values->available(column) &&
+           values->places(column).size() == device.columns[column].places.size();
+  }
+  bool reports(size_t column) const { return device.columns[column].requested && has(column); }
+};
+
+struct Results {
+  std::deque<Run> runs;  // by rank; jobs that ran the passes of one plan count as one
+  std::deque<Device> devices;
+  std::deque<std::string> kernel_names;
+  std::vector<std::string> notices;       // of the merge
+  std::vector<std::string> tool_notices;  // given during the run
+  uint64_t dispatches = 0;
+  uint64_t counted = 0;
+  uint64_t unmatched = 0;
+
+  bool simulated() const;
+  std::vector<std::string> all_notices() const;
+};
+
+class Sink {
+ public:
+  virtual ~Sink() = default;
+
+  // The row's device lives as long as the results; the rest, only during the call.
+  virtual void add(const Row& row) = 0;
+
+  // What the sink could not do, to join the results' notices before any sink finishes.
+  virtual std::vector<std::string> notices() const { return {}; }
+
+  // Returns the file that was written, if any.
+  virtual std::optional<std::filesystem::path> finish(const Results& results) = 0;
+};
+
+// Gives every dispatch in these records folders to each sink, in memory that does not grow with their number.
+Results merge(const std::vector<std::filesystem::path>& records, std::span<Sink* const> sinks);
+
+}  // namespace aqlprof::report

@@ -1,0 +1,34 @@
+// Works out one GPU's counters and metrics from the raw values of the passes that have a dispatch.
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "profiler/results/join.h"
+
+namespace aqlprof::report {
+
+// The requested counters and metrics, then the raw counters that the metrics use.
+std::vector<Column> resolve_columns(const Run& run, const Agent& agent);
+
+class Valuation {
+ public:
+  // Fills in the places of the columns. `gpu` is a place among the run's GPUs.
+  Valuation(const Replays& replays, uint32_t gpu, std::vector<Column>& columns);
+
+  // Null if no pass selected the dispatch. Valid until the next call.
+  const metrics::Evaluator* evaluate(const Joined& joined);
+
+ private:
+  using Layouts = std::vector<const tool::Layout*>;
+
+  metrics::Evaluator make_evaluator(const Layouts& layouts) const;
+
+  const Replays& replays_;
+  std::vector<metrics::Quantity> quantities_;
+  std::map<Layouts, metrics::Evaluator> evaluators_;
+  Layouts layouts_;  // this and the next are kept for their memory
+  std::vector<uint64_t> samples_;
+};
+
+}  // namespace aqlprof::report

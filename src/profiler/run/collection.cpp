@@ -1,0 +1,212 @@
+#include "profiler/run/collection.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <stdexcept>
+
+#include "profiler/metrics/catalogue.h"
+#include "profiler/run/text.h"
+
+namespace aqlprof::run {
+namespace {
+
+using Words = std::vector<std::string>;
+constexpr size_t kLongestCounterName = 1000;
+constexpr uint64_t kLastNumber = std::numeric_limits<int64_t>::max();
+
+// Closes the gaps in `NAME : device = 0`, `NAME [ 3 ]` or `1 - 4`.
+std::string without_gaps(std::string_view text, std::string_view none_before, std::string_view none_after) {
+  std::string closed;
+  for (const char letter : text) {
+    const bool blank = letter == ' ' || letter == '\t';
+    if (blank && !closed.empty() && none_after.find(closed.back()) != std::string_view::npos) continue;
+    if (none_before.find(letter) != std::string_view::npos) closed.erase(closed.find_last_not_of(" \t") + 1);
+    closed += letter;
+  }
+  return closed;
+}
+
+// As `aqlprof plan` cuts them, and also at semicolons. Quotes are left over from a shell's or a list's
+// syntax.
+Words counter_words(std::string_view text) {
+  std::string plain = without_gaps(text, ":=[]", ":=[");
+  std::ranges::replace_if(
+      plain, [](char letter) { return letter == ';' || letter == '"' || letter == '\''; }, ' ');
+  return metrics::split_requests({plain});
+}
+
+std::vector<CounterRequest> counter_requests(const Value& value) {
+  constexpr std::string_view kDevice = ":device=";
+  std::vector<CounterRequest> requests;
+  for (const std::string& word : counter_words(value.text)) {
+    const std::string lower = lower_case(word);
+    size_t at = lower.find(kDevice);
+    const std::string name = word.substr(0, at);
+    if (name.size() > kLongestCounterName) {
+      throw std::invalid_argument(fmt::format("{}: {} is longer than the limit of {} characters",
+                                              value.origin, in_quotes(name), kLongestCounterName));
+    }
+    if (at == std::string::npos) requests.push_back({name, std::nullopt, value.origin});
+    while (at != std::string::npos) {
+      const size_t start = at + kDevice.size();
+      at = lower.find(kDevice, start);
+      const auto gpu =
+          with_origin(value.origin, [&] { return parse_number(word.substr(start, at - start)); });
+      requests.push_back({name, static_cast<uint32_t>(gpu), value.origin});
+    }
+  }
+  return requests;
+}
+
+std::vector<tool::Range> launch_ranges(const std::string& original) {
+  std::string text = without_gaps(original, "-", "-");
+  std::ranges::replace_if(
+      text, [](char letter) { return letter == '[' || letter == ']'; }, ' ');
+  std::vector<tool::Range> ranges;
+  for (const std::string& word : split_words(text)) {
+    const size_t dash = word.find('-');
+    try {
+      const uint64_t first = parse_number(word.substr(0, dash), 1, kLastNumber);
+      ranges.push_back({first, parse_number(word.substr(dash + 1), first, kLastNumber)});
+    } catch (const std::invalid_argument&) {
+      throw std::invalid_argument(in_quotes(word) + " is not a launch or a range of launches, such as 3 or " +
+                                  "5-8; the first launch is 1");
+    }
+  }
+  return ranges;
+}
+
+// rocprof counts from 0 and leaves the end out.
+tool::Range dispatch_range(const std::string& text) {
+  const size_t colon = text.find(':');
+  try {
+    const uint64_t first = parse_number(text.substr(0, colon), 0, kLastNumber) + 1;
+    if (colon == std::string::npos) return {first, first};
+    if (trimmed(text.substr(colon + 1)).empty()) return {.first = first};
+    return {first, parse_number(text.substr(colon + 1), first, kLastNumber)};
+  } catch (const std::invalid_argument&) {
+    throw std::invalid_argument(in_quotes(text) + " is not a range of dispatches: write 3, 3: or 3:9, " +
+                                "counting from 0 and leaving the end out");
+  }
+}
+
+std::vector<uint32_t> gpu_numbers(const std::string& text) {
+  std::vector<uint32_t> numbers;
+  for (const std::string& word : split_words(text)) numbers.push_back(parse_number(word));
+  return numbers;
+}
+
+std::string checked_expression(const std::string& expression) {
+  const tool::KernelMatcher check({.include = expression});
+  return expression;
+}
+
+Collection chosen_dispatches(const Options& job) {
+  Collection chosen;
+  tool::KernelFilter& filter = chosen.filter;
+  filter.name_form = is_on(job, "mangled_kernels")    ? tool::NameForm::kMangled
+                     : is_on(job, "truncate_kernels") ? tool::NameForm::kTruncated
+                                                      : tool::NameForm::kDemangled;
+  read_option(job, "kernel_include_regex", filter.include, checked_expression);
+  read_option(job, "kernel_exclude_regex", filter.exclude, checked_expression);
+  read_option(job, "kernel_iteration_range", filter.launches, launch_ranges);
+  read_option(job, "range", filter.dispatches, dispatch_range);
+  read_option(job, "kernel", filter.substrings, split_words);
+  read_option(job, "gpu", chosen.gpus, gpu_numbers);
+
+  Words said;
+  for (const char* key :
+       {"kernel_include_regex", "kernel_exclude_regex", "kernel_iteration_range", "range", "kernel", "gpu"}) {
+    if (job.contains(key)) said.push_back(fmt::format("{} '{}'", key, joined(job.at(key))));
+  }
+  chosen.choice = fmt::to_string(fmt::join(said, ", "));
+  return chosen;
+}
+
+std::vector<TraceRequest::Counter> trace_counters(const std::string& text) {
+  std::vector<TraceRequest::Counter> counters;
+  for (const std::string& word : counter_words(text)) {
+    const size_t colon = word.find(':');
+    counters.push_back({word.substr(0, colon)});
+    if (colon == std::string::npos) continue;
+    const std::string mask = lower_case(word.substr(colon + 1));
+    counters.back().simd_mask = parse_number(mask.starts_with("0x") ? mask : "0x" + mask, 1, 0xF);
+  }
+  return counters;
+}
+
+TraceRequest trace_request(const Options& job) {
+  const auto between = [](uint32_t least, uint32_t most) {
+    return [=](const std::string& text) { return static_cast<uint32_t>(parse_number(text, least, most)); };
+  };
+  TraceRequest trace;
+  trace.serialise_all = is_on(job, "att_serialize_all");
+  read_option(job, "att_target_cu", trace.target_cu, between(0, 15));
+  read_option(job, "att_shader_engine_mask", trace.engine_mask, between(1, UINT32_MAX));
+  read_option(job, "att_simd_select", trace.simd_select, between(0, 0xF));
+  read_option(job, "att_buffer_size", trace.buffer_bytes, parse_size);
+  read_option(job, "att_gpu_index", trace.gpus, gpu_numbers);
+  read_option(job, "att_perfcounters", trace.counters, trace_counters);
+  read_option(job, "att_perfcounter_ctrl", trace.counter_period, between(0, 32));
+  if (trace.counters.empty() != (trace.counter_period == 0)) {
+    throw std::invalid_argument("--att-perfcounters and a --att-perfcounter-ctrl of 1 to 32 need each other");
+  }
+  if (job.contains("att_activity")) {
+    if (!trace.counters.empty()) throw std::invalid_argument("--att-activity excludes --att-perfcounters");
+    read_option(job, "att_activity", trace.counter_period, between(1, 16));
+    trace.counters = {{"SQ_BUSY_CU_CYCLES"}, {"SQ_VALU_MFMA_BUSY_CYCLES"}};
+    for (const char* unit : {"VALU", "LDS", "VMEM", "FLAT", "SCA", "MISC"}) {
+      trace.counters.push_back({std::string("SQ_ACTIVE_INST_") + unit});
+    }
+  }
+  return trace;
+}
+
+}  // namespace
+
+std::vector<Collection> read_collections(const Options& job, std::vector<std::string>& notices) {
+  const Collection chosen = chosen_dispatches(job);
+  std::vector<Collection> collections;
+  if (job.contains("pmc")) {
+    auto& counters = collections.emplace_back(chosen).counters;
+    for (const Value& value : job.at("pmc")) {
+      std::ranges::move(counter_requests(value), std::back_inserter(counters));
+    }
+    if (counters.empty()) throw std::invalid_argument(job.at("pmc")[0].origin + " names no counters");
+  }
+  if (job.contains("pmc_groups")) {
+    Collection& turns = collections.emplace_back(chosen);
+    for (const Value& group : job.at("pmc_groups")) {
+      turns.groups.push_back(counter_requests(group));
+      if (turns.groups.back().empty()) throw std::invalid_argument(group.origin + ": a group is empty");
+    }
+    read_option(job, "pmc_group_interval", turns.group_interval,
+                [](const std::string& text) { return parse_number(text, 1); });
+  }
+  const bool traces = is_on(job, "advanced_thread_trace");
+  if (traces) {
+    Collection& traced = collections.emplace_back(chosen);
+    traced.trace = trace_request(job);
+    if (traced.filter.launches.empty() && !job.contains("range")) traced.filter.launches = {{1, 1}};
+  }
+
+  for (const auto& [key, values] : job) {
+    if (key.starts_with("att_") && key != "att_library_path" && !traces) {
+      notices.push_back(values[0].origin + " has no effect without --att");
+    } else if (key == "pmc_group_interval" && !job.contains("pmc_groups")) {
+      notices.push_back(values[0].origin + " has no effect without pmc_groups");
+    }
+  }
+  if (collections.empty()) {
+    if (!chosen.choice.empty()) {
+      notices.push_back(
+          "filters choose the dispatches for --pmc and --att, and all are timed: no effect from " +
+          tool::printable(chosen.choice));
+    }
+    collections.emplace_back();
+  }
+  return collections;
+}
+
+}  // namespace aqlprof::run

@@ -1,0 +1,14 @@
+// The options of one job that say what to collect, and from which dispatches.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "profiler/run/request.h"
+
+namespace aqlprof::run {
+
+// Counters, groups and a trace cannot share a pass, so each makes a collection. There is at least one.
+std::vector<Collection> read_collections(const Options& job, std::vector<std::string>& notices);
+
+}  // namespace aqlprof::run

@@ -1,0 +1,103 @@
+#include "profiler/run/gpus.h"
+
+#include <fmt/core.h>
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+#include <sstream>
+
+#include "base/descriptor.h"
+#include "profiler/run/input_file.h"
+#include "profiler/run/text.h"
+
+namespace aqlprof::run {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Node, is_gpu, node_id, logical_node_id, type_index, name, vendor_name,
+                                   product_name, model_name, properties, visible, power_level, unique_id)
+
+namespace {
+
+std::string written_to(const Descriptor& file) {
+  return read_small_file(fmt::format("/proc/self/fd/{}", file.get()), kMaxInputBytes);
+}
+
+// Null if the word names no GPU, or several.
+Node* listed_gpu(std::vector<Node>& nodes, const std::string& word) {
+  std::vector<Node*> found;
+  for (Node& node : nodes) {
+    const bool by_uuid = word.size() > 4 && fmt::format("gpu-{:016x}", node.unique_id).starts_with(word);
+    if (node.is_gpu && (word == std::to_string(node.type_index) || by_uuid)) found.push_back(&node);
+  }
+  return found.size() == 1 ? found[0] : nullptr;
+}
+
+}  // namespace
+
+std::string Node::title() const { return fmt::format("GPU {} ({})", type_index, name); }
+
+bool Node::is_rdna() const { return property("gfx_target_version") >= 100000; }
+
+std::string Node::refusal() const {
+  const std::vector<std::string> targets = metrics::supported_targets();
+  if (std::ranges::find(targets, name) == targets.end())
+    return "the library has no description of this target";
+  try {
+    const metrics::Gpu accepted(topology());
+    return "";
+  } catch (const std::exception& error) {
+    return error.what();
+  }
+}
+
+std::vector<Node> find_nodes(const sim::Environment& environment) {
+  constexpr const char* kPurpose = "cannot look for GPUs";
+  const Descriptor answer(memfd_create("answer", MFD_CLOEXEC), kPurpose);
+  const Descriptor remarks(memfd_create("remarks", MFD_CLOEXEC), kPurpose);
+  sim::Ending ending;
+  {
+    std::fflush(nullptr);
+    const Redirection out(STDOUT_FILENO, answer);
+    const Redirection err(STDERR_FILENO, remarks);
+    ending = sim::run_process({own_command(), "gpus", "--json", "--in-process"}, environment);
+  }
+  if (ending.code != 0) {
+    throw std::runtime_error(
+        fmt::format("{} (exit code {}): {}", kPurpose, ending.code, trimmed(written_to(remarks))));
+  }
+  // Libraries that the user preloads may print too.
+  const std::string text = written_to(answer);
+  std::istringstream stream(text.substr(std::min(text.find("{\n  \"format_version\""), text.size())));
+  nlohmann::json machine;
+  stream >> machine;
+  return machine.at("nodes");
+}
+
+std::string nodes_as_json(const std::vector<Node>& nodes, bool simulated) {
+  const nlohmann::json machine = {{"format_version", 1}, {"nodes", nodes}, {"simulated", simulated}};
+  return machine.dump(2, ' ', false, nlohmann::json::error_handler_t::replace);
+}
+
+void hide_unlisted_gpus(std::vector<Node>& nodes, const std::string& visible_devices) {
+  for (Node& node : nodes) node.visible = !node.is_gpu;
+  std::istringstream list(visible_devices);
+  for (std::string word; std::getline(list, word, ',');) {
+    Node* gpu = listed_gpu(nodes, lower_case(trimmed(word)));
+    if (gpu == nullptr || gpu->visible) return;
+    gpu->visible = true;
+  }
+}
+
+std::string why_no_gpu() {
+  std::string cause = "the driver shows none that you may open; check the access to /dev/dri/renderD*";
+  if (access("/dev/kfd", F_OK) != 0) {
+    cause = "/dev/kfd is missing. Load the amdgpu driver, or give the container /dev/kfd and /dev/dri";
+  } else if (access("/dev/kfd", R_OK | W_OK) != 0) {
+    cause = "you may not open /dev/kfd. Join its group, usually `render`, and log in again";
+  }
+  return "no AMD GPU found: " + cause + ". To try a simulated GPU, add --sim gfx90a";
+}
+
+std::string own_command() { return std::filesystem::read_symlink("/proc/self/exe"); }
+
+}  // namespace aqlprof::run

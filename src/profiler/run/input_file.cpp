@@ -1,0 +1,117 @@
+#include "profiler/run/input_file.h"
+
+#include <fmt/core.h>
+
+#include <cstring>
+#include <fstream>
+#include <stdexcept>
+
+#include "profiler/run/text.h"
+
+namespace aqlprof::run {
+namespace {
+
+constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+
+void replace_all(std::string& text, std::string_view from, std::string_view to) {
+  std::string result;
+  size_t done = 0;
+  for (size_t at = 0; (at = text.find(from, done)) != std::string::npos; done = at + from.size()) {
+    result.append(text, done, at - done).append(to);
+  }
+  text = result.append(text, done);
+}
+
+class TextInput {
+ public:
+  void read_line(std::string_view line, const std::string& place) {
+    const size_t colon = line.find(':');
+    const std::string keyword = lower_case(trimmed(line.substr(0, colon)));
+    const bool filter = keyword == "range" || keyword == "gpu" || keyword == "kernel";
+    if (keyword == "jobs" || line.starts_with('{')) {
+      throw std::invalid_argument(place + ": a file of jobs must be named .yaml, .yml or .json");
+    }
+    if (colon == std::string_view::npos || !(filter || keyword == "pmc")) {
+      throw std::invalid_argument(
+          fmt::format("{}: the line {} is not supported; lines start with pmc:, range:, gpu:, kernel: or #",
+                      place, in_quotes(line)));
+    }
+    const std::string_view rest = trimmed(line.substr(colon + 1));
+    if (split_words(rest).empty()) return;
+    add_option(filter ? filters_ : jobs_.emplace_back(), *find_option(keyword),
+               {{std::string(rest), place + ": " + keyword}});
+    if (jobs_.size() > kMaxJobs) {
+      throw std::invalid_argument(fmt::format("{}: a file may have {} pmc lines at most", place, kMaxJobs));
+    }
+  }
+
+  // Filters hold for the whole file, wherever they stand.
+  std::vector<Options> finish(const std::string& file) {
+    if (jobs_.empty() && filters_.empty()) {
+      throw std::invalid_argument(file + " names no counters; write a line such as `pmc: SQ_WAVES`");
+    }
+    if (jobs_.empty()) return {filters_};
+    for (Options& job : jobs_) job.insert(filters_.begin(), filters_.end());
+    return jobs_;
+  }
+
+ private:
+  std::vector<Options> jobs_;
+  Options filters_;
+};
+
+}  // namespace
+
+std::string plain_lines(std::string_view original, const std::string& file) {
+  if (original.find('\0') != std::string_view::npos) {
+    throw std::invalid_argument(file + " is not plain text; if it is UTF-16, save it as UTF-8");
+  }
+  constexpr std::string_view kNoBreakSpace = "\xC2\xA0";
+  std::string text(original);
+  replace_all(text, kByteOrderMark, "");
+  replace_all(text, kNoBreakSpace, " ");
+  replace_all(text, "\r\n", "\n");
+  replace_all(text, "\r", "\n");
+  return text;
+}
+
+std::vector<Options> parse_text_input(std::string_view text, const std::string& file) {
+  const std::string lines = plain_lines(text, file);
+  TextInput input;
+  size_t number = 1;
+  for (size_t start = 0; start < lines.size(); ++number) {
+    const size_t end = std::min(lines.find('\n', start), lines.size());
+    std::string_view line = std::string_view(lines).substr(start, end - start);
+    line = trimmed(line.substr(0, line.find('#')));
+    if (!line.empty()) input.read_line(line, fmt::format("{}:{}", file, number));
+    start = end + 1;
+  }
+  return input.finish(file);
+}
+
+std::vector<Options> read_input_file(const std::filesystem::path& path) {
+  const std::string text = read_small_file(path, kMaxInputBytes);
+  const std::string extension = lower_case(path.extension().string());
+  if (extension == ".xml") {
+    throw std::invalid_argument(path.string() + ": rocprof's XML input is not supported; use its text form");
+  }
+  const bool has_jobs = extension == ".yaml" || extension == ".yml" || extension == ".json";
+  return has_jobs ? parse_job_input(text, path) : parse_text_input(text, path);
+}
+
+std::string read_small_file(const std::filesystem::path& path, size_t limit) {
+  std::ifstream file(path, std::ios::binary);
+  std::string text(limit + 1, '\0');
+  file.read(text.data(), static_cast<std::streamsize>(text.size()));
+  if (!file.is_open() || file.bad()) {
+    throw std::runtime_error(fmt::format("cannot read {}: {}", path.string(), std::strerror(errno)));
+  }
+  text.resize(file.gcount());
+  if (text.size() > limit) {
+    throw std::runtime_error(
+        fmt::format("{} is larger than the limit of {} KiB", path.string(), limit >> 10));
+  }
+  return text;
+}
+
+}  // namespace aqlprof::run

@@ -1,0 +1,29 @@
+// Reads the files of `-i`: rocprofv3's text, YAML and JSON, and the text of rocprof.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "profiler/run/options.h"
+
+namespace aqlprof::run {
+
+inline constexpr size_t kMaxInputBytes = 1 << 20;
+inline constexpr size_t kMaxJobs = 1000;
+
+// Undoes what editors, web pages and `cat` add: byte-order marks, no-break spaces and other line ends.
+std::string plain_lines(std::string_view original, const std::string& file);
+
+// Each returns the options of every job, or `pmc` line. They throw std::invalid_argument, with file and line.
+std::vector<Options> parse_text_input(std::string_view text, const std::string& file);
+std::vector<Options> parse_job_input(std::string_view text, const std::string& file);  // YAML or JSON
+
+// The extension selects the format: .yaml, .yml and .json hold jobs, and all else is text.
+std::vector<Options> read_input_file(const std::filesystem::path& path);
+
+// Throws if the file cannot be read, or is larger than `limit`.
+std::string read_small_file(const std::filesystem::path& path, size_t limit);
+
+}  // namespace aqlprof::run

@@ -1,0 +1,21 @@
+// From `-d` and `-o`, with rocprofv3's placeholders, to the start of the files' names.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "profiler/run/launcher.h"
+
+namespace aqlprof::run {
+
+// Under a launcher, a name that would be the same for all ranks gets `_rank<N>`. Throws
+// std::invalid_argument for an unknown placeholder.
+std::filesystem::path output_prefix(const std::string& directory, const std::string& name,
+                                    const std::vector<std::string>& command,
+                                    const std::optional<Launcher>& launcher);
+
+std::string host_name();
+
+}  // namespace aqlprof::run

@@ -1,0 +1,294 @@
+#include "profiler/run/profile.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <csignal>
+#include <cstring>
+#include <set>
+
+#include "profiler/records/records.h"
+#include "profiler/results/text.h"
+#include "profiler/run/hazards.h"
+#include "profiler/run/output_path.h"
+#include "profiler/run/replayed_input.h"
+#include "profiler/run/schedule.h"
+#include "profiler/run/text.h"
+
+namespace aqlprof::run {
+namespace {
+
+constexpr sim::Ending kFailed{1};
+
+// Past a limit on file size, a write should fail with a message, and not end us.
+class FileSizeErrors {
+ public:
+  FileSizeErrors() : previous_(std::signal(SIGXFSZ, SIG_IGN)) {}
+  ~FileSizeErrors() { std::signal(SIGXFSZ, previous_); }
+
+ private:
+  void (*previous_)(int);
+};
+
+std::string how_it_ended(sim::Ending ending) {
+  if (ending.signal == 0) return fmt::format("exited with code {}", ending.code);
+  return fmt::format("was ended by signal {} ({})", ending.signal, strsignal(ending.signal));
+}
+
+size_t count_trace_files(const std::filesystem::path& pass_folder) {
+  size_t count = 0;
+  for (const std::filesystem::path& file : tool::record_files(pass_folder)) {
+    tool::RecordReader reader(file);
+    while (const tool::Record* record = reader.next())
+      count += std::holds_alternative<tool::TraceFile>(*record);
+  }
+  return count;
+}
+
+// The loader would only warn, and run the program without the library.
+void check_preload(const std::string& library) {
+  if (library.find_first_of(" :") != std::string::npos) {
+    throw std::runtime_error("--preload: LD_PRELOAD cannot hold a path with a space or a colon: " + library);
+  }
+  if (library.find('/') != std::string::npos && access(library.c_str(), R_OK) != 0) {
+    throw std::system_error(errno, std::generic_category(), "--preload: cannot read " + library);
+  }
+}
+
+class Session {
+ public:
+  Session(const Profiling& profiling, const Machine& machine)
+      : profiling_(profiling),
+        machine_(machine),
+        launcher_(find_launcher()),
+        nodes_(find_nodes(machine.environment())) {
+    if (std::ranges::none_of(nodes_, &Node::is_gpu)) throw std::runtime_error(why_no_gpu());
+    for (const Request& request : profiling.requests) add_output(request);
+    check_passes();
+    const FileSizeErrors errors;
+    for (const Output& output : outputs_) {
+      if (is_due(output)) prepare_folder(output);
+    }
+  }
+
+  sim::Ending run() {
+    for (const Output& output : outputs_) {
+      for (const std::string& line : output.schedule.notices) notice_once(line);
+    }
+    const std::vector<Node> gpus = measured_gpus();
+    const GpuClaim claim(gpus, machine_.simulated());
+    for (const auto& warning : {power_level_warning(gpus), claim.warning()}) {
+      if (warning) notice(*warning);
+    }
+    for (const Output& output : outputs_) {
+      if (is_due(output)) collect(output);
+    }
+    return ending_;
+  }
+
+ private:
+  struct Output {
+    const Request* request;
+    Schedule schedule;
+    std::filesystem::path prefix;
+    size_t passes_before;
+
+    std::filesystem::path records() const { return report::records_folder(prefix); }
+  };
+
+  void add_output(const Request& request) {
+    std::ranges::for_each(request.preload, check_preload);
+    Output output{&request, make_schedule(request, nodes_),
+                  output_prefix(request.directory, request.name, profiling_.command, launcher_), pass_count_};
+    for (const Output& other : outputs_) {
+      if (absolute(other.prefix).lexically_normal() == absolute(output.prefix).lexically_normal()) {
+        throw std::runtime_error("jobs spell the output " + output.prefix.string() + " in two ways; use one");
+      }
+    }
+    report::Run& run = output.schedule.run;
+    run.command = profiling_.command;
+    run.host = host_name();
+    run.simulated = machine_.simulated();
+    if (launcher_) run.rank = launcher_->rank;
+    pass_count_ += output.schedule.passes.size();
+    outputs_.push_back(std::move(output));
+  }
+
+  void check_passes() const {
+    if (profiling_.only_pass > pass_count_) {
+      throw std::runtime_error(fmt::format("--pass {}: the plan has only {} {}", *profiling_.only_pass,
+                                           pass_count_, pass_count_ == 1 ? "pass" : "passes"));
+    }
+    if (launcher_ && replays()) {
+      throw std::runtime_error(
+          fmt::format("this needs {0} passes, but a rank cannot replay its program under a launcher ({1} is "
+                      "set). Run one job "
+                      "for each pass, with --pass 1 to --pass {0}, then merge them with `aqlprof report DIR`",
+                      pass_count_, launcher_->rank_variable));
+    }
+  }
+
+  bool replays() const { return pass_count_ > 1 && !profiling_.only_pass; }
+
+  // Passes count from 1 in each output.
+  bool is_due(const Output& output, size_t pass) const {
+    return !profiling_.only_pass || *profiling_.only_pass == output.passes_before + pass;
+  }
+
+  bool is_due(const Output& output) const {
+    return !profiling_.only_pass ||
+           (*profiling_.only_pass > output.passes_before &&
+            *profiling_.only_pass <= output.passes_before + output.schedule.passes.size());
+  }
+
+  void prepare_folder(const Output& output) const {
+    std::optional<size_t> only_pass;
+    if (profiling_.only_pass) only_pass = *profiling_.only_pass - output.passes_before;
+    try {
+      report::save_run(output.records(), output.schedule.run, only_pass);
+      const std::filesystem::path folder = absolute(output.prefix).parent_path();
+      if (access(folder.c_str(), W_OK) != 0) throw std::system_error(errno, std::generic_category(), folder);
+    } catch (const std::filesystem::filesystem_error& error) {
+      throw std::runtime_error(
+          fmt::format("cannot write to {}: {}", error.path1().string(), error.code().message()));
+    }
+  }
+
+  // Those that the program can see, and that count or trace in some pass.
+  std::vector<Node> measured_gpus() const {
+    std::set<uint32_t> busy;
+    for (const Output& output : outputs_) {
+      for (const ScheduledPass& pass : output.schedule.passes) {
+        for (const tool::GpuJob& gpu : pass.job.gpus) {
+          if (!gpu.groups.empty() || !gpu.trace.empty()) busy.insert(gpu.node);
+        }
+      }
+    }
+    std::vector<Node> gpus;
+    std::ranges::copy_if(nodes_, std::back_inserter(gpus), [&](const Node& node) {
+      return node.visible && busy.contains(node.logical_node_id);
+    });
+    return gpus;
+  }
+
+  void collect(const Output& output) {
+    bool attached = false;
+    bool expects_counts = false;
+    for (size_t pass = 1; pass <= output.schedule.passes.size() && ending_.code == 0; ++pass) {
+      if (!is_due(output, pass)) continue;
+      const ScheduledPass& scheduled = output.schedule.passes[pass - 1];
+      const size_t number = output.passes_before + pass;
+      if (pass_count_ > 1) notice(fmt::format("pass {} of {}: {}", number, pass_count_, scheduled.content));
+
+      const tool::Tally tally = run_pass(output, pass);
+      attached |= tally.attached > 0;
+      expects_counts |= scheduled.counts && tally.selected > 0;
+      judge(scheduled, tally);
+      if (scheduled.traces && tally.selected > 0 && tally.errors.empty()) tell_of_traces(output, pass);
+      if ((ending_.code != 0 || ending_.interrupted) && replays() && number < pass_count_ && attached) {
+        fail(fmt::format("stopping after pass {} of {}; --pass N runs one of the others", number,
+                         pass_count_));
+      }
+    }
+    if (attached) {
+      write_results(output, expects_counts);
+    } else if (!profiling_.only_pass) {
+      std::filesystem::remove_all(output.records());
+    }
+  }
+
+  static void tell_of_traces(const Output& output, size_t pass) {
+    const size_t files = count_trace_files(report::pass_folder(output.records(), pass));
+    if (files == 0)
+      return notice("no thread trace was saved: no chosen dispatch finished on a GPU that is traced");
+    notice(fmt::format("saved {} as {}_*.att, for `aqlprof decode` and `aqlprof report`",
+                       report::counted(files, "thread trace", "thread traces"), output.prefix.string()));
+  }
+
+  tool::Tally run_pass(const Output& output, size_t pass) {
+    const std::vector<ScheduledPass>& passes = output.schedule.passes;
+    tool::Job job = passes[pass - 1].job;
+    job.records = absolute(report::pass_folder(output.records(), pass));
+    job.trace_prefix = absolute(output.prefix);
+    if (std::any_of(passes.begin(), passes.begin() + pass - 1, [](auto& other) { return other.traces; })) {
+      job.trace_prefix += fmt::format("_pass{}", pass);
+    }
+    const std::filesystem::path job_file = job.records / "job";
+    {
+      const FileSizeErrors errors;
+      tool::write_job(job_file, job);
+    }
+
+    sim::Environment environment = machine_.environment();
+    tool::attach_tool(environment, profiling_.library_dir, job_file);
+    const std::vector<std::string>& preload = output.request->preload;
+    std::for_each(preload.rbegin(), preload.rend(), [&](const std::string& library) {
+      sim::prepend_to_list(environment, "LD_PRELOAD", library);
+    });
+    const auto start = [&] { ending_ = machine_.run(profiling_.command, environment); };
+    if (replays()) {
+      input_.during(start);
+    } else {
+      start();
+    }
+    std::filesystem::remove(job_file);
+    return tool::tally_records(job.records);
+  }
+
+  void judge(const ScheduledPass& pass, const tool::Tally& tally) {
+    if (ending_.code != 0) notice("the program " + how_it_ended(ending_));
+    for (const std::string& error : tally.errors) fail("error: " + error);
+    if (tally.attached == 0 && tally.errors.empty()) {
+      fail(
+          "the tool never attached, so nothing was profiled: the program did not start the HSA runtime, or "
+          "did so without HSA_TOOLS_LIB and LD_PRELOAD in its environment");
+    } else if (tally.dispatches == 0 && tally.errors.empty()) {
+      notice_once("the program finished no kernel on a GPU that is profiled");
+    } else if (tally.dispatches > 0 && tally.selected == 0) {
+      notice_once(fmt::format("the filter matches no kernel dispatch, of {} that ran: {}", tally.dispatches,
+                              tool::printable(pass.choice)));
+    }
+  }
+
+  void write_results(const Output& output, bool expects_counts) {
+    report::Outputs wanted = output.request->outputs;
+    wanted.prefix = output.prefix;
+    try {
+      const FileSizeErrors errors;
+      if (report::write_outputs({output.records()}, wanted, stderr).counted == 0 && expects_counts) {
+        notice("the GPU filter matches no kernel dispatch: none ran on a GPU that had counters to collect");
+      }
+    } catch (const std::exception& error) {
+      fail(error.what());
+      notice(fmt::format("the records stay in {}, for `aqlprof report`", output.records().string()));
+    }
+  }
+
+  void fail(const std::string& message) {
+    notice(message);
+    if (ending_.code == 0) ending_ = kFailed;
+  }
+
+  void notice_once(const std::string& message) {
+    if (said_.insert(message).second) notice(message);
+  }
+
+  const Profiling& profiling_;
+  const Machine& machine_;
+  const std::optional<Launcher> launcher_;
+  const std::vector<Node> nodes_;
+  std::vector<Output> outputs_;
+  size_t pass_count_ = 0;
+  ReplayedInput input_;
+  sim::Ending ending_;
+  std::set<std::string> said_;
+};
+
+}  // namespace
+
+sim::Ending profile(const Profiling& profiling, const Machine& machine) {
+  check_program(profiling.command);
+  return Session(profiling, machine).run();
+}
+
+}  // namespace aqlprof::run

@@ -1,0 +1,146 @@
+#include "profiler/run/request.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <stdexcept>
+
+#include "profiler/run/collection.h"
+#include "profiler/run/text.h"
+
+namespace aqlprof::run {
+namespace {
+
+void add_once(std::vector<std::string>& list, const std::string& item) {
+  if (std::ranges::find(list, item) == list.end()) list.push_back(item);
+}
+
+void check_support(const Options& job, std::vector<std::string>& notices) {
+  std::string refused;
+  for (const auto& [key, values] : job) {
+    const OptionSpec& spec = *find_option(key);
+    if (spec.support == Support::kFull || (spec.shape == Shape::kTruth && !is_on(job, key))) continue;
+    if (spec.support == Support::kNoEffect) {
+      notices.push_back(values[0].origin + " is not supported, and is not needed: it has no effect");
+    } else {
+      refused += (refused.empty() ? "" : ", ") + values[0].origin;
+    }
+  }
+  if (!refused.empty()) {
+    throw std::invalid_argument(refused + ": not supported. aqlprof collects counters, kernel times and " +
+                                "thread traces; see `aqlprof run --help`");
+  }
+}
+
+void add_format(const std::string& format, report::Outputs& outputs) {
+  if (format == "csv") {
+    outputs.csv = true;
+  } else if (format == "json") {
+    outputs.json = true;
+  } else if (format == "timeline" || format == "pftrace" || format == "perfetto" || format == "chrome") {
+    outputs.timeline = true;
+  } else {
+    throw std::invalid_argument(
+        fmt::format("the format {} is not supported; choose from csv, json and timeline", in_quotes(format)));
+  }
+}
+
+void add_outputs(const Options& job, report::Outputs& outputs) {
+  if (job.contains("output_format")) {
+    const Values& formats = job.at("output_format");
+    for (const std::string& format : split_words(joined(formats))) {
+      with_origin(formats[0].origin, [&] { add_format(lower_case(format), outputs); });
+    }
+  }
+  outputs.csv |= !job.contains("output_format") || !(outputs.json || outputs.timeline);
+  outputs.stats |= is_on(job, "stats");
+  outputs.summary |= is_on(job, "summary");
+  // With nothing else to show, a job is for the times.
+  const bool only_times = !job.contains("pmc") && !job.contains("pmc_groups") &&
+                          !is_on(job, "advanced_thread_trace") && !job.contains("kernel_trace");
+  outputs.kernel_trace |= only_times || is_on(job, "kernel_trace");
+}
+
+report::AgentIndex agent_index(const std::string& text) {
+  const std::string kind = lower_case(text);
+  if (kind == "absolute") return report::AgentIndex::kAbsolute;
+  if (kind == "relative") return report::AgentIndex::kRelative;
+  if (kind == "type-relative" || kind == "type_relative") return report::AgentIndex::kTypeRelative;
+  throw std::invalid_argument(in_quotes(text) + " is not absolute, relative or type-relative");
+}
+
+void add_collection(Request& request, Collection added) {
+  const auto pools_with = [&](const Collection& other) {
+    const bool plain = !added.trace && !other.trace && added.groups.empty() && other.groups.empty();
+    return plain && added.counters.empty() == other.counters.empty() && added.choice == other.choice &&
+           (added.choice.empty() || added.filter.name_form == other.filter.name_form);
+  };
+  const auto pool = std::ranges::find_if(request.collections, pools_with);
+  if (pool == request.collections.end()) {
+    request.collections.push_back(std::move(added));
+  } else {
+    std::ranges::move(added.counters, std::back_inserter(pool->counters));
+  }
+}
+
+// One request, and the options on which its jobs must agree.
+struct Draft {
+  Request request;
+  Options common;
+
+  void add(const Options& job, std::vector<std::string>& notices) {
+    for (const char* key : {"mangled_kernels", "truncate_kernels", "agent_index", "preload"}) {
+      if (job.contains(key)) add_option(common, *find_option(key), job.at(key));
+    }
+    if (job.contains("extra_counters")) {
+      for (const Value& file : job.at("extra_counters")) add_once(request.definition_files, file.text);
+    }
+    add_outputs(job, request.outputs);
+    for (Collection& collection : read_collections(job, notices))
+      add_collection(request, std::move(collection));
+  }
+
+  Request finish(std::vector<std::string>& notices) {
+    if (is_on(common, "truncate_kernels")) request.name_form = report::NameForm::kTruncated;
+    if (is_on(common, "mangled_kernels")) {
+      if (is_on(common, "truncate_kernels"))
+        notices.emplace_back("-T has no effect on the mangled names of -M");
+      request.name_form = report::NameForm::kMangled;
+    }
+    read_option(common, "agent_index", request.agent_index, agent_index);
+    if (common.contains("preload")) {
+      std::ranges::transform(common.at("preload"), std::back_inserter(request.preload), &Value::text);
+    }
+    if (request.outputs.stats && !request.outputs.csv) {
+      notices.emplace_back("--stats writes a CSV file, so it has no effect without the format csv");
+    }
+    return std::move(request);
+  }
+};
+
+}  // namespace
+
+Requests make_requests(const Options& flags, const std::vector<Options>& jobs) {
+  Requests all;
+  std::vector<Draft> drafts;
+  std::vector<std::string> notices;
+  for (Options job : jobs.empty() ? std::vector<Options>(1) : jobs) {
+    for (const auto& [key, values] : flags) add_option(job, *find_option(key), values);
+    check_support(job, notices);
+    all.list_counters |= is_on(job, "list_avail");
+
+    const std::string directory = job.contains("output_directory") ? joined(job["output_directory"]) : "";
+    const std::string name = job.contains("output_file") ? joined(job["output_file"]) : "%hostname%/%pid%";
+    auto draft = std::ranges::find_if(drafts, [&](const Draft& other) {
+      return other.request.directory == directory && other.request.name == name;
+    });
+    if (draft == drafts.end()) draft = drafts.insert(draft, {.request = {directory, name}});
+    draft->add(job, notices);
+  }
+
+  for (Draft& draft : drafts) all.requests.push_back(draft.finish(notices));
+  for (const std::string& line : notices) add_once(all.notices, line);
+  return all;
+}
+
+}  // namespace aqlprof::run

@@ -1,0 +1,71 @@
+// What the user asked `aqlprof run` for, checked as far as that is possible without knowing the GPUs.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "profiler/records/kernel_filter.h"
+#include "profiler/results/run.h"
+#include "profiler/run/options.h"
+#include "profiler/writers/output.h"
+
+namespace aqlprof::run {
+
+struct CounterRequest {
+  std::string name;
+  std::optional<uint32_t> gpu;  // NAME:device=N
+  std::string origin;
+};
+
+struct TraceRequest {
+  struct Counter {
+    std::string name;
+    uint32_t simd_mask = 0xF;
+  };
+
+  std::optional<uint32_t> target_cu;
+  uint32_t engine_mask = 1;
+  std::optional<uint32_t> simd_select;
+  uint64_t buffer_bytes = uint64_t{256} << 20;
+  std::vector<uint32_t> gpus;  // empty: all
+  bool serialise_all = false;
+  std::vector<Counter> counters;
+  uint32_t counter_period = 0;
+};
+
+// What to collect from one choice of dispatches: counters, groups that take turns, a trace, or only times.
+struct Collection {
+  tool::KernelFilter filter;
+  std::vector<uint32_t> gpus;  // empty: all
+  std::string choice;          // the two above in the user's words; equal where they are equal
+  std::vector<CounterRequest> counters;
+  std::vector<std::vector<CounterRequest>> groups;
+  uint64_t group_interval = 1;
+  std::optional<TraceRequest> trace;
+};
+
+// All that goes into one set of output files.
+struct Request {
+  std::string directory;  // these two still have their placeholders
+  std::string name;
+  report::Outputs outputs;
+  report::NameForm name_form{};
+  report::AgentIndex agent_index{};
+  std::vector<std::string> definition_files;
+  std::vector<std::string> preload;
+  std::vector<Collection> collections;
+};
+
+struct Requests {
+  std::vector<Request> requests;
+  std::vector<std::string> notices;  // of options that have no effect
+  bool list_counters = false;
+};
+
+// The flags apply to every job. Jobs that name the same output share a request, and the counters of those
+// with the same filters are pooled, for the planner to split. Throws std::invalid_argument.
+Requests make_requests(const Options& flags, const std::vector<Options>& jobs);
+
+}  // namespace aqlprof::run

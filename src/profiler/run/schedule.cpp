@@ -1,0 +1,253 @@
+#include "profiler/run/schedule.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <stdexcept>
+
+#include "profiler/metrics/planner.h"
+#include "profiler/run/trace_parameters.h"
+
+namespace aqlprof::run {
+namespace {
+
+using Names = std::vector<std::string>;
+
+template <typename Item>
+bool holds(const std::vector<Item>& list, const Item& item) {
+  return std::ranges::find(list, item) != list.end();
+}
+
+void add_if_new(Names& names, const std::string& name) {
+  if (!holds(names, name)) names.push_back(name);
+}
+
+std::string abridged(const Names& names) {
+  constexpr size_t kShown = 6;
+  if (names.size() <= kShown) return fmt::to_string(fmt::join(names, " "));
+  return fmt::format("{} and {} more", fmt::join(names.begin(), names.begin() + kShown - 1, " "),
+                     names.size() - kShown + 1);
+}
+
+class Scheduler {
+ public:
+  Scheduler(const Request& request, const std::vector<Node>& nodes) : nodes_(nodes) {
+    report::Run& run = schedule_.run;
+    run.agents.assign(nodes.begin(), nodes.end());
+    run.definitions = metrics::read_definition_files(request.definition_files);
+    run.name_form = request.name_form;
+    run.agent_index = request.agent_index;
+    choose_gpus();
+    for (const Collection& collection : request.collections) add(collection);
+    run.passes = schedule_.passes.size();
+    // The report takes the names of all collections as one list, which has a limit too.
+    for (const Gpu& gpu : gpus_) gpu.catalogue.resolve_all(agent_of(gpu).requests);
+  }
+
+  Schedule take() { return std::move(schedule_); }
+
+ private:
+  struct Gpu {
+    const Node* node;
+    metrics::Catalogue catalogue;
+  };
+
+  // What one GPU is to measure of a list of requests.
+  struct Share {
+    const Gpu* gpu;
+    std::vector<metrics::Quantity> quantities;
+  };
+
+  // A hidden GPU is prepared too if it is like a visible one, since a wrapper script may choose anew.
+  void choose_gpus() {
+    Names refusals;
+    for (const Node& node : nodes_) {
+      if (!node.is_gpu) continue;
+      const bool wanted = std::ranges::any_of(
+          nodes_, [&](const Node& other) { return other.visible && other.name == node.name; });
+      if (!wanted) continue;
+      const std::string refusal = node.refusal();
+      idle_gpus_.push_back({.node = node.logical_node_id, .left_alone = refusal});
+      if (refusal.empty()) {
+        idle_gpus_.back().topology = node.topology();
+        gpus_.push_back({&node, metrics::Catalogue(node.topology(), schedule_.run.definitions)});
+      } else if (node.visible) {
+        refusals.push_back(
+            fmt::format("{} is not supported, and is not profiled: {}", node.title(), refusal));
+      }
+    }
+    if (gpus_.empty()) {
+      throw std::runtime_error(refusals.empty() ? "ROCR_VISIBLE_DEVICES hides every GPU; see `aqlprof gpus`"
+                                                : fmt::to_string(fmt::join(refusals, "\naqlprof: ")));
+    }
+    schedule_.notices = refusals;
+  }
+
+  void check_gpu_number(uint32_t number, const std::string& origin) const {
+    if (std::ranges::none_of(gpus_, [&](const Gpu& gpu) { return gpu.node->type_index == number; })) {
+      throw std::runtime_error(fmt::format(
+          "{}: there is no GPU {} to profile; `aqlprof gpus` shows their numbers", origin, number));
+    }
+  }
+
+  static bool chosen(const Gpu& gpu, const std::vector<uint32_t>& numbers) {
+    return numbers.empty() || holds(numbers, gpu.node->type_index);
+  }
+
+  void add(const Collection& collection) {
+    for (const uint32_t number : collection.gpus) check_gpu_number(number, "gpu");
+    if (collection.trace) {
+      add_trace(collection);
+    } else if (!collection.groups.empty()) {
+      add_groups(collection);
+    } else {
+      add_counters(collection);
+    }
+  }
+
+  ScheduledPass& new_pass(const Collection& collection) {
+    return schedule_.passes.emplace_back(
+        ScheduledPass{.job = {.gpus = idle_gpus_, .filter = collection.filter}, .choice = collection.choice});
+  }
+
+  report::Agent& agent_of(const Gpu& gpu) { return schedule_.run.agents[gpu.node - nodes_.data()]; }
+
+  static tool::GpuJob& job_of(ScheduledPass& pass, const Gpu& gpu) {
+    return *std::ranges::find(pass.job.gpus, gpu.node->logical_node_id, &tool::GpuJob::node);
+  }
+
+  void add_counters(const Collection& collection) {
+    const size_t first = schedule_.passes.size();
+    std::vector<Names> contents(1);
+    new_pass(collection);
+    for (const Share& share : share_out(collection.counters, collection.gpus)) {
+      const metrics::Plan plan = metrics::plan_passes(share.gpu->catalogue, share.quantities);
+      for (size_t i = 0; i < plan.passes.size(); ++i) {
+        if (i == contents.size()) new_pass(collection);
+        contents.resize(std::max(contents.size(), i + 1));
+        ScheduledPass& pass = schedule_.passes[first + i];
+        pass.counts = true;
+        job_of(pass, *share.gpu).groups = {plan.passes[i].events};
+        for (const size_t index : plan.passes[i].quantities)
+          add_if_new(contents[i], share.quantities[index].name);
+      }
+      for (const size_t index : plan.split) {
+        add_if_new(schedule_.notices, share.quantities[index].name + " is too large for one pass, so it " +
+                                          "combines counts from several runs of the program");
+      }
+    }
+    for (size_t i = 0; i < contents.size(); ++i) {
+      ScheduledPass& pass = schedule_.passes[first + i];
+      pass.content = !contents[i].empty() ? abridged(contents[i])
+                     : pass.counts        ? "part of a metric"
+                                          : "times";
+    }
+  }
+
+  void add_groups(const Collection& collection) {
+    ScheduledPass& pass = new_pass(collection);
+    pass.job.group_interval = collection.group_interval;
+    pass.counts = true;
+    pass.content = fmt::format("{} groups in turn", collection.groups.size());
+    for (const std::vector<CounterRequest>& group : collection.groups) {
+      for (const Share& share : share_out(group, collection.gpus)) {
+        const metrics::Plan plan = metrics::plan_passes(share.gpu->catalogue, share.quantities);
+        if (plan.passes.size() > 1) {
+          throw std::runtime_error(fmt::format("{}: this group needs {} passes on {}; split it, or use `pmc`",
+                                               group[0].origin, plan.passes.size(),
+                                               share.gpu->node->title()));
+        }
+        if (!plan.passes.empty()) job_of(pass, *share.gpu).groups.push_back(plan.passes[0].events);
+      }
+    }
+  }
+
+  void add_trace(const Collection& collection) {
+    const TraceRequest& trace = *collection.trace;
+    for (const uint32_t number : trace.gpus) check_gpu_number(number, "--att-gpu-index");
+    ScheduledPass& pass = new_pass(collection);
+    pass.job.serialise_all = trace.serialise_all;
+    pass.content = "thread trace";
+    Names refusals;
+    for (const Gpu& gpu : gpus_) {
+      if (!chosen(gpu, collection.gpus) || !chosen(gpu, trace.gpus)) continue;
+      try {
+        job_of(pass, gpu).trace = trace_parameters(trace, *gpu.node, gpu.catalogue);
+        pass.traces = true;
+      } catch (const std::runtime_error& error) {
+        refusals.push_back(fmt::format("cannot trace {}: {}", gpu.node->title(), error.what()));
+      }
+    }
+    if (!pass.traces)
+      throw std::runtime_error(refusals.empty() ? "the filters leave no GPU to trace" : refusals[0]);
+    for (const std::string& refusal : refusals) add_if_new(schedule_.notices, refusal);
+  }
+
+  // Adds the name to the list of each GPU that has it. That only some do costs a notice; that none does
+  // throws.
+  void assign(const CounterRequest& request, std::map<const Gpu*, Names>& lists) {
+    if (request.gpu) check_gpu_number(*request.gpu, request.name);
+    Names lacking;
+    std::string reason = request.name + " is for a GPU that `gpu` leaves out";
+    bool found = false;
+    for (auto& [gpu, names] : lists) {
+      if (request.gpu && request.gpu != gpu->node->type_index) continue;
+      try {
+        gpu->catalogue.resolve(request.name);
+        names.push_back(request.name);
+        found = true;
+      } catch (const metrics::UnknownName& error) {
+        if (lacking.empty()) reason = error.what();
+        lacking.push_back(gpu->node->title());
+      }
+    }
+    if (!found) throw std::runtime_error(reason);
+    if (lacking.empty()) return;
+    add_if_new(schedule_.notices, fmt::format("{} is not available on {}, and is collected elsewhere only",
+                                              request.name, fmt::join(lacking, ", ")));
+  }
+
+  std::vector<Share> share_out(const std::vector<CounterRequest>& requests,
+                               const std::vector<uint32_t>& only) {
+    if (requests.size() > metrics::kMaxRequests) {
+      throw std::runtime_error(fmt::format("{}: {} names are more than the limit of {}",
+                                           requests.back().origin, requests.size(), metrics::kMaxRequests));
+    }
+    std::map<const Gpu*, Names> lists;
+    for (const Gpu& gpu : gpus_) {
+      if (chosen(gpu, only)) lists[&gpu];
+    }
+    Names errors;
+    for (size_t i = 0; i < requests.size() && errors.size() < kMostErrors; ++i) {
+      try {
+        assign(requests[i], lists);
+      } catch (const std::runtime_error& error) {
+        errors.push_back(requests[i].origin + ": " + error.what());
+      }
+    }
+    if (!errors.empty()) throw std::runtime_error(fmt::to_string(fmt::join(errors, "\naqlprof: ")));
+
+    std::vector<Share> shares;
+    for (const auto& [gpu, names] : lists) {
+      shares.push_back({gpu, gpu->catalogue.resolve_all(names)});
+      std::ranges::copy(names, std::back_inserter(agent_of(*gpu).requests));
+    }
+    return shares;
+  }
+
+  static constexpr size_t kMostErrors = 10;
+
+  const std::vector<Node>& nodes_;
+  std::vector<Gpu> gpus_;
+  std::vector<tool::GpuJob> idle_gpus_;
+  Schedule schedule_;
+};
+
+}  // namespace
+
+Schedule make_schedule(const Request& request, const std::vector<Node>& nodes) {
+  return Scheduler(request, nodes).take();
+}
+
+}  // namespace aqlprof::run

@@ -1,0 +1,86 @@
+#include "profiler/run/trace_parameters.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <stdexcept>
+
+#include "library/trace/plan.h"
+
+namespace aqlprof::run {
+namespace {
+
+// The library takes any number up to 15, and a unit that does not exist gives a trace without instructions.
+uint32_t target_unit(const TraceRequest& request, const Node& gpu) {
+  const uint64_t cus = gpu.property("cu_per_simd_array");
+  const uint64_t last = std::max<uint64_t>(gpu.is_rdna() ? cus / 2 : cus, 1) - 1;
+  if (request.target_cu > last) {
+    throw std::runtime_error(fmt::format("--att-target-cu is {}, and its {} are 0 to {}", *request.target_cu,
+                                         gpu.is_rdna() ? "WGPs" : "compute units", last));
+  }
+  return request.target_cu.value_or(std::min<uint64_t>(last, 1));
+}
+
+uint32_t simd_selection(const TraceRequest& request, const Node& gpu) {
+  // rocprofv3's default on every GPU. RDNA cuts it down to SIMD 3.
+  constexpr uint32_t kUsual = 0xF;
+  const uint32_t simd = request.simd_select.value_or(kUsual);
+  if (gpu.is_rdna() && simd > 3 && simd != kUsual) {
+    throw std::runtime_error(
+        fmt::format("--att-simd-select is {}, and on RDNA it is one SIMD, 0 to 3", simd));
+  }
+  if (!gpu.is_rdna() && simd == 0) {
+    throw std::runtime_error("--att-simd-select is a mask on gfx9, so 0 selects no SIMD");
+  }
+  return simd;
+}
+
+uint32_t sq_event(const std::string& name, const metrics::Catalogue& catalogue) {
+  const metrics::Quantity quantity = catalogue.resolve(name);
+  if (!quantity.formula.empty() || quantity.inputs.size() != 1 ||
+      catalogue.gpu().block(quantity.inputs[0].block).name != "SQ") {
+    throw std::runtime_error(
+        fmt::format("a trace holds only raw SQ counters, and {} is none", quantity.name));
+  }
+  return quantity.inputs[0].id;
+}
+
+// The public API checks parameters only for an agent of a running HSA runtime, which is too late for us.
+void check_as_the_library_will(const std::vector<trace::Parameter>& parameters,
+                               const metrics::Topology& gpu) {
+  const hw::Chip chip(hw::target(gpu.target), {gpu.xcc_count, gpu.se_count, gpu.arrays_per_se, gpu.cu_count});
+  try {
+    const trace::Plan plan(chip, trace::read_settings(chip, trace::Api::kAqlprofile, parameters));
+  } catch (const std::invalid_argument& error) {
+    throw std::runtime_error(error.what());
+  }
+}
+
+}  // namespace
+
+std::vector<tool::TraceParameter> trace_parameters(const TraceRequest& request, const Node& gpu,
+                                                   const metrics::Catalogue& catalogue) {
+  constexpr int kSimdMaskShift = 28;
+  std::vector<trace::Parameter> parameters = {
+      {trace::kTargetCu, target_unit(request, gpu)},
+      {trace::kEngineMask, request.engine_mask},
+      {trace::kSimdSelection, simd_selection(request, gpu)},
+      {trace::kBufferSize, static_cast<uint32_t>(request.buffer_bytes)},
+      {trace::kBufferSizeHigh, static_cast<uint32_t>(request.buffer_bytes >> 32)},
+  };
+  if (!request.counters.empty()) {
+    if (gpu.is_rdna()) throw std::runtime_error("only gfx9 can put counters inside a trace");
+    for (const auto& [name, simd_mask] : request.counters) {
+      parameters.push_back({trace::kCounter, sq_event(name, catalogue) | simd_mask << kSimdMaskShift});
+    }
+    parameters.push_back({trace::kCounterPeriod, request.counter_period - 1});
+  }
+  check_as_the_library_will(parameters, gpu.topology());
+
+  std::vector<tool::TraceParameter> for_tool;
+  for_tool.reserve(parameters.size());
+  for (const auto& [name, value] : parameters) for_tool.push_back({name, value});
+  return for_tool;
+}
+
+}  // namespace aqlprof::run

@@ -1,0 +1,123 @@
+#include "profiler/selftest/checks.h"
+
+#include <aqlprofile-sdk/aql_profile_v2.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <numeric>
+
+#include "profiler/decode/decoder.h"
+#include "profiler/metrics/catalogue.h"
+#include "profiler/records/records.h"
+#include "profiler/results/text.h"
+#include "profiler/selftest/known_launch.h"
+
+namespace aqlprof::selftest {
+namespace {
+
+using report::Agent;
+using Counts = std::vector<uint64_t>;
+
+// The API's mask has 32 bits, as many as the largest GPU has engines.
+uint32_t traced_engines(const Agent& gpu) { return std::min(gpu.topology().se_count, 32U); }
+
+tool::GpuJob timing_job(const Agent& gpu) {
+  return {.node = gpu.logical_node_id, .topology = gpu.topology()};
+}
+
+tool::GpuJob counter_job(const Agent& gpu) {
+  const metrics::Catalogue catalogue(gpu.topology());
+  tool::GpuJob job = timing_job(gpu);
+  job.groups = {catalogue.gpu().events(catalogue.resolve("SQ_WAVES").inputs.at(0))};
+  return job;
+}
+
+tool::GpuJob trace_job(const Agent& gpu) {
+  const uint32_t engines = traced_engines(gpu);
+  tool::GpuJob job = timing_job(gpu);
+  job.trace = {{HSA_VEN_AMD_AQLPROFILE_PARAMETER_NAME_SE_MASK, static_cast<uint32_t>((1ULL << engines) - 1)},
+               {HSA_VEN_AMD_AQLPROFILE_PARAMETER_NAME_ATT_BUFFER_SIZE, engines << 20}};
+  return job;
+}
+
+std::vector<tool::Dispatch> known_dispatches(const std::filesystem::path& records) {
+  std::vector<tool::Dispatch> dispatches = tool::read_all<tool::Dispatch>(records);
+  if (dispatches.size() == kLaunches.size()) return dispatches;
+  throw std::runtime_error(
+      fmt::format("{} of {} dispatches were recorded", dispatches.size(), kLaunches.size()));
+}
+
+// `parts` has the waves of each launch, place by place.
+Finding compare_waves(const Agent& gpu, const std::vector<Counts>& parts, std::string_view place,
+                      std::string_view places) {
+  Counts found;
+  Counts launched;
+  std::string details;
+  for (size_t i = 0; i < kLaunches.size(); ++i) {
+    found.push_back(std::accumulate(parts[i].begin(), parts[i].end(), uint64_t{0}));
+    launched.push_back(kLaunches[i].waves(generation(gpu)));
+    if (found[i] != launched[i]) {
+      details += fmt::format("\ndispatch {}, by {}: {}", i + 1, place, fmt::join(parts[i], " "));
+    }
+  }
+  const std::string seen =
+      fmt::format("{} waves in {}", fmt::join(found, ", "), report::counted(parts[0].size(), place, places));
+  if (found == launched) return {true, seen + ", as launched"};
+  return {false, fmt::format("{}, but {} were launched{}", seen, fmt::join(launched, ", "), details)};
+}
+
+Finding judge_times(const Agent& /*gpu*/, const std::filesystem::path& records) {
+  for (const tool::Dispatch& dispatch : known_dispatches(records)) {
+    if (dispatch.start >= dispatch.end) {
+      return {false, fmt::format("dispatch {} started at {} ns and ended at {} ns", dispatch.id,
+                                 dispatch.start, dispatch.end)};
+    }
+  }
+  return {true, fmt::format("{} dispatches ran and were timed", kLaunches.size())};
+}
+
+Finding judge_counts(const Agent& gpu, const std::filesystem::path& records) {
+  std::vector<Counts> samples;
+  for (const tool::Dispatch& dispatch : known_dispatches(records)) samples.push_back(dispatch.values);
+  return compare_waves(gpu, samples, "sample", "samples");
+}
+
+struct FirstNotice : decode::Listener {
+  void notice(const decode::Notice& notice) override {
+    if (text.empty()) text = fmt::format("at byte {}: {}", notice.offset, notice.cause);
+  }
+  std::string text;
+};
+
+Finding judge_traces(const Agent& gpu, const std::filesystem::path& records) {
+  std::map<uint64_t, Counts> waves;  // by dispatch
+  std::vector<std::string> faults;
+  for (const tool::TraceFile& file : tool::read_all<tool::TraceFile>(records)) {
+    FirstNotice fault;
+    uint64_t& count = waves[file.dispatch].emplace_back();
+    try {
+      count = decode::decode_file(records / file.path, fault, decode::generation_of(gpu.name)).waves;
+    } catch (const std::runtime_error& error) {
+      fault.text = error.what();
+    }
+    if (fault.text.empty()) continue;
+    faults.push_back(fmt::format("dispatch {}, engine {}: {}", file.dispatch, file.engine, fault.text));
+  }
+  std::vector<Counts> engines;
+  for (const tool::Dispatch& dispatch : known_dispatches(records)) engines.push_back(waves[dispatch.id]);
+  Finding finding = compare_waves(gpu, engines, "engine", "engines");
+  if (faults.empty()) return finding;
+  return {false, fmt::format("{}\n{} damaged, the first in {}", finding.text,
+                             report::counted(faults.size(), "trace is", "traces are"), faults[0])};
+}
+
+}  // namespace
+
+const std::array<Check, 3> kChecks = {{{"Dispatch", timing_job, judge_times},
+                                       {"SQ_WAVES", counter_job, judge_counts},
+                                       {"Thread trace", trace_job, judge_traces}}};
+
+uint32_t generation(const Agent& gpu) { return gpu.property("gfx_target_version") / 10000; }
+
+}  // namespace aqlprof::selftest

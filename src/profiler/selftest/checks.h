@@ -1,0 +1,31 @@
+// What the self-test asks of a GPU, and how each answer is judged against the known launch.
+#pragma once
+
+#include <array>
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+#include "profiler/records/job.h"
+#include "profiler/results/run.h"
+
+namespace aqlprof::selftest {
+
+struct Finding {
+  bool passed = false;
+  std::string text;
+};
+
+// Both functions may throw std::exception.
+struct Check {
+  std::string_view title;
+  tool::GpuJob (*job)(const report::Agent& gpu);
+  Finding (*judge)(const report::Agent& gpu, const std::filesystem::path& records);
+};
+
+// In order. The first uses none of the library's packets, and so tells their faults from the machine's.
+extern const std::array<Check, 3> kChecks;
+
+uint32_t generation(const report::Agent& gpu);
+
+}  // namespace aqlprof::selftest

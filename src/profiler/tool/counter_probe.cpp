@@ -1,0 +1,77 @@
+#include "profiler/tool/counter_probe.h"
+
+#include "profiler/tool/library_status.h"
+
+namespace aqlprof::tool {
+namespace {
+
+aqlprofile_pmc_event_t to_library(const metrics::Event& event) {
+  aqlprofile_pmc_event_t converted{};
+  converted.block_name = static_cast<hsa_ven_amd_aqlprofile_block_name_t>(event.block);
+  converted.block_index = event.instance;
+  converted.event_id = event.id;
+  converted.flags.sq_flags.accum = static_cast<uint32_t>(event.accumulation);
+  return converted;
+}
+
+metrics::Event from_library(const aqlprofile_pmc_event_t& event) {
+  return {static_cast<uint32_t>(event.block_name), event.block_index, event.event_id,
+          static_cast<metrics::Accumulation>(event.flags.sq_flags.accum)};
+}
+
+hsa_status_t note_coordinate(int /*position*/, int dimension, int /*extent*/, int coordinate,
+                             const char* /*name*/, void* place) {
+  if (dimension < 0 || dimension >= metrics::kDimensionCount) return HSA_STATUS_ERROR;
+  (*static_cast<metrics::Coordinates*>(place))[dimension] = coordinate;
+  return HSA_STATUS_SUCCESS;
+}
+
+}  // namespace
+
+CounterProbe::CounterProbe(aqlprofile_agent_handle_t agent, std::span<const metrics::Event> events,
+                           uint32_t layout, GpuMemory& memory)
+    : agent_(agent), layout_(layout) {
+  std::vector<aqlprofile_pmc_event_t> converted;
+  for (const metrics::Event& event : events) converted.push_back(to_library(event));
+  const aqlprofile_pmc_profile_t profile{agent, converted.data(), static_cast<uint32_t>(converted.size())};
+  check_library(aqlprofile_pmc_create_packets(&handle_, &packets_, profile, GpuMemory::allocate,
+                                              GpuMemory::release, GpuMemory::copy, &memory),
+                "cannot set up the counters");
+}
+
+CounterProbe::~CounterProbe() { aqlprofile_pmc_delete_packets(handle_); }
+
+std::vector<metrics::Sample> CounterProbe::samples() const {
+  struct Walk {
+    aqlprofile_agent_handle_t agent;
+    std::vector<metrics::Sample> samples;
+  } walk{agent_};
+  const auto add = [](aqlprofile_pmc_event_t event, uint64_t sample_id, uint64_t /*value*/, void* data) {
+    auto& state = *static_cast<Walk*>(data);
+    state.samples.push_back({from_library(event)});
+    return aqlprofile_iterate_event_coord(state.agent, event, sample_id, note_coordinate,
+                                          &state.samples.back().place);
+  };
+  check_library(aqlprofile_pmc_iterate_data(handle_, add, &walk), "cannot list the counters' samples");
+  return std::move(walk.samples);
+}
+
+void CounterProbe::open(std::vector<Packet>& packets) {
+  packets.push_back(vendor_packet(packets_.start_packet));
+}
+
+void CounterProbe::close(std::vector<Packet>& packets) const {
+  packets.push_back(vendor_packet(packets_.read_packet, kBarrierBit));
+  packets.push_back(vendor_packet(packets_.stop_packet, kBarrierBit));
+}
+
+void CounterProbe::collect(Dispatch& dispatch) {
+  const auto add = [](aqlprofile_pmc_event_t, uint64_t /*sample_id*/, uint64_t value, void* values) {
+    static_cast<std::vector<uint64_t>*>(values)->push_back(value);
+    return HSA_STATUS_SUCCESS;
+  };
+  check_library(aqlprofile_pmc_iterate_data(handle_, add, &dispatch.values), "cannot read the counters");
+  dispatch.layout = layout_;
+}
+
+}  // namespace aqlprof::tool

@@ -1,0 +1,43 @@
+#include "profiler/tool/recorder.h"
+
+#include <cstdio>
+#include <system_error>
+
+#include "profiler/records/kernel_name.h"
+
+namespace aqlprof::tool {
+
+void say(std::string_view text) { std::fprintf(stderr, "aqlprof: %s\n", printable(text).c_str()); }
+
+Recorder::Recorder(const std::filesystem::path& folder, const Process& process)
+    : writer_(folder, process.pid) {
+  writer_.add(process);
+}
+
+void Recorder::write(const std::string& bytes) {
+  // Nothing may follow half a record.
+  if (broken_) return;
+  try {
+    writer_.write(bytes);
+  } catch (const std::system_error& error) {
+    if (!broken_.exchange(true)) say(std::string(error.what()) + "; no later dispatch is recorded");
+  }
+}
+
+void Recorder::add(const Record& record) {
+  std::string bytes;
+  encode(record, bytes);
+  write(bytes);
+}
+
+void Recorder::warn(const std::string& text) {
+  say("warning: " + text);
+  add(Notice{false, text});
+}
+
+void Recorder::fail(const std::string& text) {
+  say(text);
+  add(Notice{true, text});
+}
+
+}  // namespace aqlprof::tool

@@ -1,0 +1,7 @@
+aqlprof_add_part(writers csv.cpp lanes.cpp output.cpp page.cpp results_json.cpp terminal.cpp timeline_json.cpp
+  USES aqlprof_results)
+target_compile_definitions(aqlprof_writers PRIVATE AQLPROF_VERSION="${PROJECT_VERSION}")
+
+include(Embed)
+aqlprof_embed(aqlprof_writers page/page.html page/page.css
+  page/common.js page/heatmaps.js page/main.js page/tables.js page/timeline.js page/traces.js)

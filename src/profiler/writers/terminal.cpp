@@ -1,0 +1,205 @@
+#include "profiler/writers/terminal.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "profiler/results/text.h"
+
+namespace aqlprof::report {
+namespace {
+
+constexpr size_t kKernelsShown = 50;
+constexpr size_t kGap = 2;
+
+struct TextColumn {
+  std::vector<std::string> cells;  // the heading first
+  bool left = false;
+
+  size_t width() const {
+    size_t widest = 0;
+    for (const std::string& cell : cells) widest = std::max(widest, text_width(cell));
+    return widest;
+  }
+};
+
+std::string lay_out(const std::vector<const TextColumn*>& columns) {
+  std::vector<std::string> lines(columns.front()->cells.size());
+  for (const TextColumn* column : columns) {
+    const size_t width = column->width();
+    for (size_t row = 0; row < lines.size(); ++row) {
+      const std::string& cell = column->cells[row];
+      const std::string padding(width - text_width(cell), ' ');
+      lines[row] += (column->left ? cell + padding : padding + cell) + std::string(kGap, ' ');
+    }
+  }
+  std::string text;
+  for (const std::string& line : lines) text += line.substr(0, line.find_last_not_of(' ') + 1) + '\n';
+  return text;
+}
+
+// Each part repeats the first `leading` columns.
+std::string lay_out_in_parts(const std::vector<TextColumn>& columns, size_t leading, size_t width) {
+  std::string text;
+  for (size_t next = leading; next < columns.size();) {
+    std::vector<const TextColumn*> part;
+    size_t used = 0;
+    const auto take = [&](const TextColumn& column) {
+      part.push_back(&column);
+      used += column.width() + kGap;
+    };
+    for (size_t i = 0; i < leading; ++i) take(columns[i]);
+    do {
+      take(columns[next++]);
+    } while (next < columns.size() && used + columns[next].width() <= width);
+    text += (text.empty() ? "" : "\n") + lay_out(part);
+  }
+  return text;
+}
+
+std::string name_cell(const std::string& name, size_t width) {
+  return elided(terminal_text(name), std::max<size_t>(width * 2 / 5, 24));
+}
+
+// One kernel on all GPUs of a kind.
+struct KernelLine {
+  size_t name_index = 0;
+  std::string target;
+  KernelTotal total;
+  std::map<std::string, ValueTotal> values;  // by the column's heading
+};
+
+std::string heading_of(const metrics::Quantity& quantity) {
+  const bool has_unit = !quantity.formula.empty() && !quantity.unit.empty();
+  return terminal_text(has_unit ? fmt::format("{} ({})", quantity.name, quantity.unit) : quantity.name);
+}
+
+std::vector<KernelLine> kernel_lines(const Results& results, const Statistics& statistics) {
+  std::map<std::pair<size_t, std::string>, KernelLine> merged;
+  for (const auto& [key, total] : statistics.totals()) {
+    const Device& device = results.devices[key.device];
+    KernelLine& line = merged[{key.name_index, device.agent->name}];
+    line.name_index = key.name_index;
+    line.target = device.agent->name;
+    line.total.timing.add(total.timing);
+    if (total.occupancy) line.total.add_occupancy(*total.occupancy);
+    for (size_t column = 0; column < total.values.size(); ++column) {
+      if (total.values[column].collected == 0) continue;
+      ValueTotal& value = line.values[heading_of(device.columns[column].quantity)];
+      value.defined += total.values[column].defined;
+      value.sum += total.values[column].sum;
+    }
+  }
+  std::vector<KernelLine> lines;
+  lines.reserve(merged.size());
+  for (auto& [key, line] : merged) lines.push_back(std::move(line));
+  std::ranges::stable_sort(lines, std::greater(),
+                           [](const KernelLine& line) { return line.total.timing.total; });
+  return lines;
+}
+
+// In the order of the request.
+std::vector<std::string> value_headings(const Results& results) {
+  std::vector<std::string> headings;
+  for (const Device& device : results.devices) {
+    for (const Column& column : device.columns) {
+      if (!column.requested || column.places.empty()) continue;
+      const std::string heading = heading_of(column.quantity);
+      if (std::ranges::find(headings, heading) == headings.end()) headings.push_back(heading);
+    }
+  }
+  return headings;
+}
+
+std::string occupancy_cell(const KernelLine& line) {
+  if (!line.total.occupancy) return "-";
+  const std::string lowest = fmt::format("{:.3g}", 100 * line.total.occupancy->lowest.share);
+  const std::string highest = fmt::format("{:.3g}", 100 * line.total.occupancy->highest);
+  return (lowest == highest ? lowest : lowest + "-" + highest) + "%";
+}
+
+std::string value_cell(const KernelLine& line, const std::string& heading) {
+  const auto found = line.values.find(heading);
+  if (found == line.values.end()) return "-";
+  const ValueTotal& value = found->second;
+  return value.defined == 0 ? "undefined" : readable_number(value.sum / static_cast<double>(value.defined));
+}
+
+template <typename Lines, typename Cell>
+TextColumn text_column(const std::string& heading, const Lines& lines, Cell cell, bool left = false) {
+  TextColumn column{{heading}, left};
+  for (const auto& line : lines) column.cells.push_back(cell(line));
+  return column;
+}
+
+}  // namespace
+
+std::string kernel_table(const Results& results, const Statistics& statistics, size_t width) {
+  std::vector<KernelLine> lines = kernel_lines(results, statistics);
+  const size_t hidden = lines.size() - std::min(lines.size(), kKernelsShown);
+  // With a filter, the kernels that it chose matter most.
+  if (hidden > 0) {
+    std::stable_partition(lines.begin(), lines.end(), [](const auto& line) { return !line.values.empty(); });
+  }
+  lines.resize(lines.size() - hidden);
+
+  std::vector<TextColumn> columns;
+  const auto add = [&](const std::string& heading, auto cell, bool left = false) {
+    columns.push_back(text_column(heading, lines, cell, left));
+  };
+  const auto name = [&](const KernelLine& line) {
+    return name_cell(results.kernel_names[line.name_index], width);
+  };
+  const auto target = [](const KernelLine& line) { return terminal_text(line.target); };
+  const auto limiter = [](const KernelLine& line) {
+    return std::string(line.total.occupancy ? line.total.occupancy->lowest.limiter : "-");
+  };
+  add("Kernel", name, true);
+  if (std::ranges::any_of(lines, [&](const auto& line) { return line.target != lines[0].target; })) {
+    add("GPU", target, true);
+  }
+  const size_t leading = columns.size();
+  add("Calls", [](const KernelLine& line) { return std::to_string(line.total.timing.calls); });
+  add("Total",
+      [](const KernelLine& line) { return readable_time(static_cast<double>(line.total.timing.total)); });
+  add("Mean", [](const KernelLine& line) { return readable_time(line.total.timing.mean()); });
+  add("Occupancy", occupancy_cell);
+  add("Limited by", limiter, true);
+  const std::vector<std::string> headings = value_headings(results);
+  for (const std::string& heading : headings) {
+    add(heading, [&](const KernelLine& line) { return value_cell(line, heading); });
+  }
+
+  std::string text = fmt::format("{}{}; occupancy is theoretical{}\n\n",
+                                 counted(results.dispatches, "dispatch", "dispatches"),
+                                 results.simulated() ? " on a simulated GPU" : "",
+                                 headings.empty() ? "" : ", counters are means per dispatch");
+  text += lay_out_in_parts(columns, leading, width);
+  if (hidden > 0) text += fmt::format("... and {}\n", counted(hidden, "more kernel", "more kernels"));
+  return text;
+}
+
+std::string summary_table(const Results& results, const Statistics& statistics, size_t width) {
+  using Line = Statistics::NamedTiming;
+  const std::vector<Line> lines = statistics.by_time();
+  const auto name = [&](const Line& line) { return name_cell(results.kernel_names[line.name_index], width); };
+  const auto figure = [&](const std::string& heading, int decimals, auto value) {
+    return text_column(heading, lines, [&](const Line& line) {
+      return fmt::format("{:.{}f}", static_cast<double>(value(line)), decimals);
+    });
+  };
+  const std::vector<TextColumn> columns = {
+      text_column("Kernel", lines, name, true),
+      figure("Calls", 0, [](const Line& line) { return line.timing.calls; }),
+      figure("Total (ns)", 0, [](const Line& line) { return line.timing.total; }),
+      figure("Mean (ns)", 1, [](const Line& line) { return line.timing.mean(); }),
+      figure("Share (%)", 2, [](const Line& line) { return line.percentage; }),
+      figure("Min (ns)", 0, [](const Line& line) { return line.timing.shortest; }),
+      figure("Max (ns)", 0, [](const Line& line) { return line.timing.longest; }),
+      figure("Std dev (ns)", 1, [](const Line& line) { return line.timing.deviation(); }),
+  };
+  return fmt::format("Summary of kernel dispatches{}\n\n{}", results.simulated() ? " (simulated)" : "",
+                     lay_out_in_parts(columns, 1, width));
+}
+
+}  // namespace aqlprof::report

@@ -1,0 +1,16 @@
+// The tables that end a run.
+#pragma once
+
+#include <string>
+
+#include "profiler/results/statistics.h"
+
+namespace aqlprof::report {
+
+// Time, occupancy and the mean of each counter, for each kernel. Columns past `width` go on in a table below.
+std::string kernel_table(const Results& results, const Statistics& statistics, size_t width);
+
+// The figures of kernel_stats.csv.
+std::string summary_table(const Results& results, const Statistics& statistics, size_t width);
+
+}  // namespace aqlprof::report

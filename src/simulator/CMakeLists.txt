@@ -1,0 +1,3 @@
+foreach(part machine gpu driver launch)
+  add_subdirectory(${part})
+endforeach()

@@ -1,0 +1,79 @@
+#include "simulator/driver/memory.h"
+
+#include <sys/mman.h>
+
+#include "simulator/driver/session.h"
+
+namespace aqlprof::sim::driver {
+namespace {
+
+bool is_vram(const Allocation& allocation) { return (allocation.flags & KFD_IOC_ALLOC_MEM_FLAGS_VRAM) != 0; }
+
+// The runtime maps all other memory itself, at its GPU address. This kind is kept at an address that the
+// program is never told, so touching it from the CPU crashes as it does on hardware.
+bool is_hidden(const Allocation& allocation) {
+  return is_vram(allocation) && (allocation.flags & KFD_IOC_ALLOC_MEM_FLAGS_PUBLIC) == 0;
+}
+
+}  // namespace
+
+int Memory::allocate(uint32_t gpu, kfd_ioctl_alloc_memory_of_gpu_args& args) {
+  if (args.size == 0 || args.va_addr == 0 || allocations_.contains(args.va_addr)) return EINVAL;
+  const bool user_pages = (args.flags & KFD_IOC_ALLOC_MEM_FLAGS_USERPTR) != 0;
+  Allocation allocation{args.va_addr, args.size, args.flags, gpu,
+                        reinterpret_cast<std::byte*>(user_pages ? args.mmap_offset : args.va_addr)};
+  if (is_vram(allocation)) {
+    if (!is_hidden(allocation) && !machine_chips()[gpu].large_bar) return EINVAL;
+    if (args.size > free_vram(gpu)) return ENOMEM;
+    if (is_hidden(allocation)) {
+      void* bytes = mmap(nullptr, args.size, PROT_READ | PROT_WRITE,
+                         MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+      if (bytes == MAP_FAILED) return ENOMEM;
+      allocation.bytes = static_cast<std::byte*>(bytes);
+    }
+    used_vram_[gpu] += args.size;
+  }
+  allocations_[args.va_addr] = allocation;
+  args.handle = args.va_addr;
+  args.mmap_offset = 0;
+  return 0;
+}
+
+int Memory::release(uint64_t handle) {
+  const Allocation* allocation = by_handle(handle);
+  if (allocation == nullptr) return EINVAL;
+  if (is_hidden(*allocation)) munmap(allocation->bytes, allocation->size);
+  if (is_vram(*allocation)) used_vram_[allocation->owner] -= allocation->size;
+  allocations_.erase(handle);
+  return 0;
+}
+
+Allocation* Memory::by_handle(uint64_t handle) {
+  const auto found = allocations_.find(handle);
+  return found != allocations_.end() ? &found->second : nullptr;
+}
+
+void Memory::forbid_execution(uint64_t address) {
+  if (const Allocation* allocation = holding(address, 1)) {
+    allocations_[allocation->address].flags &= ~KFD_IOC_ALLOC_MEM_FLAGS_EXECUTABLE;
+  }
+}
+
+const Allocation* Memory::find(uint32_t gpu, uint64_t address, uint64_t size) const {
+  const Allocation* allocation = holding(address, size);
+  return allocation != nullptr && allocation->mapped[gpu] ? allocation : nullptr;
+}
+
+const Allocation* Memory::holding(uint64_t address, uint64_t size) const {
+  const auto after = allocations_.upper_bound(address);
+  if (after == allocations_.begin()) return nullptr;
+  const Allocation& allocation = std::prev(after)->second;
+  const uint64_t offset = address - allocation.address;
+  return offset < allocation.size && size <= allocation.size - offset ? &allocation : nullptr;
+}
+
+uint64_t Memory::free_vram(uint32_t gpu) const {
+  return (uint64_t{machine_chips()[gpu].vram_mib} << 20) - used_vram_[gpu];
+}
+
+}  // namespace aqlprof::sim::driver

@@ -1,0 +1,75 @@
+// The packet processor of one AQL queue.
+#pragma once
+
+#include <hsa/amd_hsa_signal.h>
+#include <hsa/hsa.h>
+#include <hsa/hsa_ext_amd.h>
+#include <linux/kfd_ioctl.h>
+
+#include <deque>
+#include <optional>
+
+#include "simulator/driver/events.h"
+#include "simulator/driver/gpu.h"
+
+namespace aqlprof::sim::driver {
+
+class Queue {
+ public:
+  Queue(uint32_t id, Gpu& gpu, Events& events, const kfd_ioctl_create_queue_args& args);
+
+  Gpu& gpu() const { return gpu_; }
+
+  // Nothing runs until the queue has its doorbell, which must not have been rung yet. Null takes it away.
+  void attach_doorbell(uint64_t* doorbell);
+  // A queue without a ring is suspended.
+  void set_ring(uint64_t address, uint32_t bytes);
+
+  // Starts one packet, or else completes what it can. False if it could do neither. Throws gpu::Fault.
+  bool step();
+
+  // When the oldest running dispatch is due to end.
+  std::optional<uint64_t> next_deadline_ns() const;
+
+ private:
+  union Packet {
+    hsa_amd_vendor_packet_header_t vendor;
+    hsa_kernel_dispatch_packet_t dispatch;
+    hsa_barrier_and_packet_t barrier;
+    hsa_amd_barrier_value_packet_t barrier_value;
+  };
+  static_assert(sizeof(Packet) == 64);
+
+  // A packet that has started and not completed.
+  struct Running {
+    uint16_t header = 0;
+    hsa_signal_t signal{};
+    uint64_t start_ns = 0;
+    uint64_t end_ns = 0;
+    std::optional<gpu::DispatchId> dispatch;
+  };
+
+  bool start_next();
+  bool announced();
+  bool dependencies_met(const Packet& packet);
+  int64_t value_of(hsa_signal_t signal);
+  // False for a barrier, which has nothing to run.
+  bool execute(const Packet& packet, Running& running);
+  void start_dispatch(const hsa_kernel_dispatch_packet_t& packet, Running& running);
+  bool complete_due();
+  void complete(const Running& running);
+
+  uint32_t id_;
+  Gpu& gpu_;
+  Events& events_;
+  uint64_t ring_ = 0;
+  uint64_t slots_ = 0;
+  uint64_t read_index_address_;
+  uint64_t read_index_ = 0;
+  uint64_t* doorbell_ = nullptr;
+  uint64_t rung_ = 0;  // packets below this index have been announced
+  uint64_t unannounced_since_ns_ = 0;
+  std::deque<Running> running_;
+};
+
+}  // namespace aqlprof::sim::driver

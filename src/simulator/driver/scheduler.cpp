@@ -1,0 +1,64 @@
+#include "simulator/driver/scheduler.h"
+
+#include <sys/prctl.h>
+
+#include <algorithm>
+#include <chrono>
+#include <csignal>
+#include <thread>
+
+namespace aqlprof::sim::driver {
+namespace {
+
+constexpr uint64_t kSpinNs = 20'000;
+constexpr uint64_t kShortestNapNs = 20'000;
+constexpr uint64_t kLongestNapNs = 2'000'000;
+
+}  // namespace
+
+Scheduler::Scheduler() {
+  // The program's signals belong to the program's threads.
+  sigset_t all;
+  sigset_t previous;
+  sigfillset(&all);
+  sigdelset(&all, SIGSEGV);
+  pthread_sigmask(SIG_SETMASK, &all, &previous);
+  std::thread([this] { run(); }).detach();
+  pthread_sigmask(SIG_SETMASK, &previous, nullptr);
+}
+
+std::unique_lock<std::mutex> Scheduler::pause() {
+  ++pausing_;
+  std::unique_lock lock(mutex_);
+  --pausing_;
+  return lock;
+}
+
+void Scheduler::run() {
+  prctl(PR_SET_NAME, "aqlprof-sim");
+  prctl(PR_SET_TIMERSLACK, 1000);
+  std::unique_lock lock(mutex_);
+  for (uint64_t last_work = now_ns();;) {
+    bool worked = false;
+    for (auto& entry : queues_) {
+      Queue& queue = entry.second;
+      worked |= queue.gpu().checked([&] { return queue.step(); });
+    }
+    const uint64_t now = now_ns();
+    if (worked) last_work = now;
+    if (now - last_work < kSpinNs && pausing_ == 0) continue;
+    const auto nap = std::chrono::nanoseconds(nap_ns(now, now - last_work));
+    if (woken_.wait_for(lock, nap) == std::cv_status::no_timeout) last_work = now_ns() - kSpinNs;
+  }
+}
+
+uint64_t Scheduler::nap_ns(uint64_t now, uint64_t idle_ns) const {
+  uint64_t nap = std::clamp(idle_ns / 4, kShortestNapNs, kLongestNapNs);
+  for (const auto& entry : queues_) {
+    const uint64_t deadline = entry.second.next_deadline_ns().value_or(0);
+    if (deadline > now) nap = std::min(nap, deadline - now);
+  }
+  return nap;
+}
+
+}  // namespace aqlprof::sim::driver

@@ -1,0 +1,31 @@
+// All performance counters of a chip, and the registers that start and stop them.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "simulator/gpu/counter_bank.h"
+
+namespace aqlprof::sim::gpu {
+
+class Counters {
+ public:
+  Counters(const Floorplan& plan, Bus& bus);
+  Counters(const Counters&) = delete;
+
+  void count(uint64_t waves);
+
+ private:
+  void attach_main_switch(Bus& bus);
+  void claim(const Access& access) const;
+
+  const Floorplan& plan_;
+  std::vector<CounterSwitches> switches_;      // by XCC
+  std::vector<bool> were_reset_;               // and not started since
+  std::vector<std::optional<Origin>> owners_;  // the stream that started the profile now running
+  std::vector<std::unique_ptr<CounterBank>> banks_;
+};
+
+}  // namespace aqlprof::sim::gpu

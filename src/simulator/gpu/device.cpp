@@ -1,0 +1,120 @@
+#include "simulator/gpu/device.h"
+
+#include <algorithm>
+#include <mutex>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "simulator/gpu/command_processor.h"
+#include "simulator/gpu/counters.h"
+#include "simulator/gpu/tracer.h"
+
+namespace aqlprof::sim::gpu {
+namespace {
+
+// How long stalled waves wait for the host to show any sign of swapping a trace buffer.
+constexpr uint64_t kPatienceTicks = 10 * uint64_t{100'000'000};
+
+}  // namespace
+
+struct Device::State {
+  struct Launch {
+    DispatchId id;
+    QueueId queue;
+    uint64_t waves;
+    bool has_run = false;
+  };
+
+  State(const Silicon& silicon, Host& host)
+      : host(host),
+        plan(silicon),
+        bus(plan),
+        memory(host, silicon.xccs),
+        counters(plan, bus),
+        tracer(plan, bus, host),
+        processor(
+            plan, bus, memory, host,
+            {[this](QueueId queue) { wait_for_idle(queue); }, [this](uint32_t xcc) { tracer.finish(xcc); }}) {
+  }
+
+  void run_waves(Launch& launch) {
+    if (std::exchange(launch.has_run, true)) return;
+    counters.count(launch.waves);
+    tracer.run_waves(launch.waves);
+  }
+
+  void wait_for_idle(QueueId queue) {
+    for (Launch& launch : launches) {
+      if (launch.queue != queue) continue;
+      run_waves(launch);
+      // The host cannot swap a buffer while these commands run.
+      tracer.overflow();
+    }
+  }
+
+  bool is_stalled() {
+    if (!tracer.stalled()) {
+      stalled_since.reset();
+      return false;
+    }
+    const uint64_t now = host.clock();
+    if (!stalled_since) stalled_since = now;
+    if (now - *stalled_since < kPatienceTicks) return true;
+    tracer.overflow();
+    stalled_since.reset();
+    return false;
+  }
+
+  std::mutex mutex;
+  Host& host;
+  Floorplan plan;
+  Bus bus;
+  Memory memory;
+  Counters counters;
+  Tracer tracer;
+  CommandProcessor processor;
+  std::vector<Launch> launches;
+  DispatchId last_launch = 0;
+  std::optional<uint64_t> stalled_since;  // and no commands have run since
+};
+
+Device::Device(const Silicon& silicon, Host& host) : state_(std::make_unique<State>(silicon, host)) {}
+
+Device::~Device() = default;
+
+void Device::run_packet(QueueId queue, const void* packet) {
+  const std::lock_guard lock(state_->mutex);
+  state_->stalled_since.reset();
+  state_->processor.run_packet(queue, packet);
+}
+
+void Device::run(QueueId queue, uint64_t address, uint32_t dwords) {
+  const std::lock_guard lock(state_->mutex);
+  state_->stalled_since.reset();
+  state_->processor.run({queue, address}, dwords);
+}
+
+DispatchId Device::begin_dispatch(QueueId queue, const Dispatch& dispatch) {
+  const uint64_t waves = count_waves(dispatch);
+  const std::lock_guard lock(state_->mutex);
+  state_->launches.push_back({++state_->last_launch, queue, waves});
+  return state_->last_launch;
+}
+
+bool Device::end_dispatch(DispatchId dispatch) {
+  const std::lock_guard lock(state_->mutex);
+  const auto launch = std::ranges::find(state_->launches, dispatch, &State::Launch::id);
+  if (launch == state_->launches.end()) return true;
+  state_->run_waves(*launch);
+  if (state_->is_stalled()) return false;
+  state_->launches.erase(launch);
+  return true;
+}
+
+void Device::write_back() {
+  const std::lock_guard lock(state_->mutex);
+  state_->memory.write_back_all();
+}
+
+}  // namespace aqlprof::sim::gpu

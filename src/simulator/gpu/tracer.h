@@ -1,0 +1,45 @@
+// The trace units of a chip, behind each generation's SQ_THREAD_TRACE registers.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "simulator/gpu/bus.h"
+#include "simulator/gpu/trace_unit.h"
+
+namespace aqlprof::sim::gpu {
+
+class Tracer {
+ public:
+  Tracer(const Floorplan& plan, Bus& bus, Host& host);
+  Tracer(const Tracer&) = delete;
+
+  void run_waves(uint64_t waves);
+  void finish(uint32_t xcc);
+
+  bool stalled() const;
+  // Makes the stalled units drop their tokens, so that the waves can go on.
+  void overflow();
+
+ private:
+  // All names lack the prefix SQ_THREAD_TRACE_.
+  Bits field(const std::string& name, const char* field) const;
+  void on_write(const std::string& name, std::function<void(TraceUnit&, uint32_t)> write);
+  void on_read(const std::string& name, std::function<uint32_t(TraceUnit&)> read);
+
+  void attach_markers();
+  void attach_gfx9_settings();
+  void attach_gfx9_status();
+  void attach_rdna_buffer(uint32_t buffer);
+  void attach_rdna_settings();
+  void attach_rdna_status();
+
+  const Floorplan& plan_;
+  Bus& bus_;
+  std::vector<TraceUnit> units_;
+  std::vector<bool> compute_enabled_;  // by XCC
+};
+
+}  // namespace aqlprof::sim::gpu

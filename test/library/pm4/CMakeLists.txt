@@ -1,0 +1,2 @@
+aqlprof_add_test(pm4_test disassemble_test.cpp USES aqlprof_pm4)
+aqlprof_add_fuzzer(disassemble_fuzzer disassemble_fuzzer.cpp USES aqlprof_pm4)

@@ -1,0 +1,97 @@
+#include <gtest/gtest.h>
+
+#include <cmath>
+
+#include "profiler/metrics/gpu.h"
+#include "profiler/results/occupancy.h"
+#include "profiler/results/text.h"
+
+namespace aqlprof::report {
+namespace {
+
+TEST(Occupancy, EverySupportedTargetHasLimits) {
+  for (const std::string& target : metrics::supported_targets())
+    EXPECT_NE(shader_limits(target), nullptr) << target;
+  EXPECT_EQ(shader_limits("gfx90"), nullptr);
+  EXPECT_EQ(shader_limits("gfx1250"), nullptr);
+}
+
+TEST(Occupancy, FindsTheTightestLimit) {
+  struct Case {
+    const char* target;
+    uint32_t vgprs, agprs, sgprs, lds, workgroup, wave_size;
+    bool wgp_mode;
+    double share;
+    const char* limiter;
+  };
+  // clang-format off
+  const Case cases[] = {
+    {"gfx906",   24,   0,  16,     0,  256, 64, false, 1,         "none"},
+    {"gfx906",   28,   0,  16,     0,  256, 64, false, 9 / 10.,   "VGPRs"},
+    {"gfx906",    8,   0,  96,     0,   64, 64, false, 8 / 10.,   "SGPRs"},
+    {"gfx906",    8,   0,  16,     0,  128, 64, false, 8 / 10.,   "workgroup size"},  // 16 barriers
+    {"gfx906",    8,   0,  16,     0, 1024, 64, false, 8 / 10.,   "workgroup size"},
+    {"gfx908",   64,  64,  16,     0,  256, 64, false, 4 / 10.,   "VGPRs"},
+    {"gfx90a",   64,   0,  16,     0,  256, 64, false, 1,         "none"},
+    {"gfx90a",   64,  64,  16,     0,  256, 64, false, 4 / 8.,    "VGPRs"},
+    {"gfx90a",   72,   0,  16,     0, 1024, 64, false, 4 / 8.,    "VGPRs"},  // room for 7, in groups of 4
+    {"gfx942",    8,   0,  16, 32768,  256, 64, false, 2 / 8.,    "LDS"},
+    {"gfx942",    8,   0,  16, 21505,  256, 64, false, 2 / 8.,    "LDS"},    // rounded up past a third
+    {"gfx950",    8,   0,  16, 32000,  256, 64, false, 5 / 8.,    "LDS"},
+    {"gfx1010",  56,   0, 128,     0,   32, 32, true,  18 / 20.,  "VGPRs"},
+    {"gfx1030",  72,   0, 128,     0,   32, 32, true,  12 / 16.,  "VGPRs"},
+    {"gfx1030",  72,   0, 128,     0,   64, 64, true,  7 / 16.,   "VGPRs"},
+    {"gfx1030",   8,   0, 128, 40000,  256, 32, true,  24 / 64.,  "LDS"},
+    {"gfx1030",   8,   0, 128, 40000,  256, 32, false, 8 / 32.,   "LDS"},
+    {"gfx1100",  96,   0, 128,     0,  256, 32, true,  1,         "none"},
+    {"gfx1102",  96,   0, 128,     0,  256, 32, true,  10 / 16.,  "VGPRs"},
+    {"gfx1201", 104,   0, 128,     0,  256, 32, true,  12 / 16.,  "VGPRs"},
+  };
+  // clang-format on
+  for (const Case& c : cases) {
+    SCOPED_TRACE(&c - cases);
+    const tool::Kernel kernel{.vgprs = c.vgprs,
+                              .agprs = c.agprs,
+                              .sgprs = c.sgprs,
+                              .wave_size = c.wave_size,
+                              .wgp_mode = c.wgp_mode};
+    const auto found =
+        occupancy(*shader_limits(c.target), kernel, {.workgroup = {c.workgroup, 1, 1}, .lds_bytes = c.lds});
+    ASSERT_TRUE(found);
+    EXPECT_DOUBLE_EQ(found->share, c.share);
+    EXPECT_EQ(found->limiter, c.limiter);
+  }
+}
+
+TEST(Occupancy, IsUnknownWithoutADescriptorOrAWorkgroup) {
+  EXPECT_FALSE(occupancy(*shader_limits("gfx90a"), {}, {.workgroup = {64, 1, 1}}));
+  EXPECT_FALSE(occupancy(*shader_limits("gfx90a"), {.wave_size = 64}, {}));
+}
+
+TEST(Text, OnlyValidUtf8Passes) {
+  EXPECT_EQ(valid_utf8("a\u00e9\u20ac\U0001f600"), "a\u00e9\u20ac\U0001f600");
+  EXPECT_EQ(valid_utf8("\xc0\xaf"), "\\xc0\\xaf");                      // overlong
+  EXPECT_EQ(valid_utf8("\xed\xa0\x80"), "\\xed\\xa0\\x80");             // a surrogate
+  EXPECT_EQ(valid_utf8("\xf4\x90\x80\x80"), "\\xf4\\x90\\x80\\x80");    // too large
+  EXPECT_EQ(valid_utf8("\xe2\x82 \xe2\x82"), "\\xe2\\x82 \\xe2\\x82");  // cut short
+}
+
+TEST(Text, ElidesWholeCharacters) {
+  EXPECT_EQ(elided("ééééééééééxyz", 13), "ééééééééééxyz");
+  EXPECT_EQ(elided("ééééééééééxyé", 8), "ééé...yé");
+}
+
+TEST(Text, NumbersKeepTheirDigits) {
+  EXPECT_EQ(json_number(9007199254740991), "9007199254740991");
+  EXPECT_EQ(json_number(0.1), "0.1");
+  EXPECT_EQ(json_number(INFINITY), "null");
+  EXPECT_EQ(readable_number(1234567.4), "1234567");
+  EXPECT_EQ(readable_number(2.0 / 3), "0.6667");
+}
+
+TEST(Text, CommandsAreQuotedAsForAShell) {
+  EXPECT_EQ(command_line({"./app", "-n=1", "a b", "", "it's"}), R"(./app -n=1 'a b' '' 'it'\''s')");
+}
+
+}  // namespace
+}  // namespace aqlprof::report
