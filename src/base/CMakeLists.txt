@@ -1,1 +1,2 @@
-aqlprof_add_part(base output_file.cpp process.cpp USES fmt::fmt)
+aqlprof_add_part(base escape.cpp output_file.cpp parse.cpp process.cpp readable.cpp small_file.cpp words.cpp
+  USES fmt::fmt)

@@ -8,7 +8,7 @@
 #include <system_error>
 #include <utility>
 
-namespace aqlprof::run {
+namespace aqlprof {
 
 class Descriptor {
  public:
@@ -60,4 +60,4 @@ class Redirection {
   int original_;  // negative if the stream was closed
 };
 
-}  // namespace aqlprof::run
+}  // namespace aqlprof

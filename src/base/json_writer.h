@@ -1,14 +1,25 @@
 // Writes JSON as it goes, for documents that are too large to build in memory.
 #pragma once
 
+#include <fmt/format.h>
+
+#include <cmath>
 #include <concepts>
 #include <string>
 #include <string_view>
 
+#include "base/escape.h"
 #include "base/output_file.h"
-#include "profiler/results/text.h"
 
-namespace aqlprof::report {
+namespace aqlprof {
+
+// Exact; null if the value is undefined.
+inline std::string json_number(double value) {
+  if (!std::isfinite(value)) return "null";
+  // Most values are counts, and whole numbers are much quicker to write.
+  const bool is_whole = std::abs(value) < 0x1p53 && value == std::trunc(value);
+  return is_whole ? fmt::to_string(static_cast<int64_t>(value)) : fmt::to_string(value);
+}
 
 class JsonWriter {
  public:
@@ -80,4 +91,4 @@ class JsonWriter {
   bool after_value_ = false;
 };
 
-}  // namespace aqlprof::report
+}  // namespace aqlprof

@@ -5,7 +5,7 @@
 #include <system_error>
 #include <utility>
 
-namespace aqlprof::report {
+namespace aqlprof {
 
 OutputFile::OutputFile(std::filesystem::path path) : path_(std::move(path)) {
   if (path_.has_parent_path()) {
@@ -42,4 +42,4 @@ void OutputFile::fail() const {
   throw std::system_error(error, std::generic_category(), "cannot write " + path_.string());
 }
 
-}  // namespace aqlprof::report
+}  // namespace aqlprof

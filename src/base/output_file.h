@@ -8,7 +8,7 @@
 #include <string>
 #include <string_view>
 
-namespace aqlprof::report {
+namespace aqlprof {
 
 // The bytes go to a file beside the real one until commit(). Every failure throws std::system_error.
 class OutputFile {
@@ -37,4 +37,4 @@ class OutputFile {
   std::FILE* file_ = nullptr;
 };
 
-}  // namespace aqlprof::report
+}  // namespace aqlprof

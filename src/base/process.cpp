@@ -9,7 +9,7 @@
 #include <csignal>
 #include <cstring>
 
-namespace aqlprof::sim {
+namespace aqlprof {
 namespace {
 
 constexpr int kSignalled = 128;
@@ -137,4 +137,4 @@ int pass_on(Ending ending) {
   return ending.code;
 }
 
-}  // namespace aqlprof::sim
+}  // namespace aqlprof

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-namespace aqlprof::sim {
+namespace aqlprof {
 
 // Variables that a child gets in addition to ours, or in place of them.
 using Environment = std::map<std::string, std::string>;
@@ -33,4 +33,4 @@ Ending run_process(const std::vector<std::string>& command, const Environment& e
 // Dies of the signal that ended the program, if one did; else returns its code. Clean up first.
 int pass_on(Ending ending);
 
-}  // namespace aqlprof::sim
+}  // namespace aqlprof

@@ -3,6 +3,7 @@
 #include <numeric>
 #include <utility>
 
+#include "base/readable.h"
 #include "profiler/c_api/guard.h"
 #include "profiler/decode/decoder.h"
 

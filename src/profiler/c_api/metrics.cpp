@@ -4,11 +4,11 @@
 #include <bit>
 #include <string_view>
 
+#include "base/words.h"
 #include "profiler/c_api/guard.h"
 #include "profiler/metrics/evaluator.h"
 #include "profiler/metrics/library_event.h"
 #include "profiler/metrics/planner.h"
-#include "profiler/metrics/text.h"
 
 namespace aqlprof::capi {
 namespace {
@@ -42,7 +42,7 @@ metrics::Topology topology_of(const char* gpu, const aqlprof_topology_t* given) 
   if (given == nullptr) return topology;
   topology = {topology.target, given->xccs, given->engines, given->compute_units, given->arrays_per_engine};
   for (const auto& [name, value] : required_list(given->properties, given->property_count, "properties")) {
-    topology.properties[metrics::lower_case(required(name, "a property's name"))] = value;
+    topology.properties[lower_case(required(name, "a property's name"))] = value;
   }
   return topology;
 }

@@ -8,6 +8,8 @@
 #include <string>
 #include <vector>
 
+#include "base/escape.h"
+#include "base/readable.h"
 #include "profiler/cli/commands.h"
 #include "profiler/decode/decoder.h"
 #include "profiler/decode/writer.h"
@@ -29,7 +31,7 @@ class TraceReader : public decode::Listener {
 
   // False if the file is damaged or cannot be read.
   bool read(const std::string& file, std::optional<decode::Generation> generation) {
-    name_ = decode::printable(file);
+    name_ = shown_path(file);
     notices_ = 0;
     is_whole_ = true;
     tell(&decode::Writer::begin, file);
@@ -82,7 +84,7 @@ void refuse_to_overwrite_a_trace(const std::filesystem::path& timeline,
   bool is_trace = timeline.extension() == ".att" && std::filesystem::exists(timeline, absent);
   for (const std::string& file : files) is_trace |= std::filesystem::equivalent(timeline, file, absent);
   if (is_trace) {
-    throw std::runtime_error("--timeline would overwrite the trace " + decode::printable(timeline.native()));
+    throw std::runtime_error("--timeline would overwrite the trace " + shown_path(timeline.native()));
   }
 }
 

@@ -3,12 +3,13 @@
 #include <memory>
 #include <optional>
 
+#include "base/escape.h"
+#include "base/parse.h"
 #include "library/pm4/format.h"
 #include "profiler/cli/commands.h"
 #include "profiler/cli/packet_listing.h"
 #include "profiler/metrics/planner.h"
 #include "profiler/run/options.h"
-#include "profiler/run/text.h"
 
 namespace aqlprof::cli {
 namespace {
@@ -68,11 +69,11 @@ void show_packets(const PacketsOptions& options) {
              gpu.se_count, gpu.arrays_per_se, gpu.cu_count, listing);
 }
 
-uint32_t parse_word(std::string_view text) { return run::parse_number(text); }
+uint32_t parse_word(std::string_view text) { return parse_number(text); }
 
 trace::Parameter parse_parameter(std::string_view text) {
   const size_t equals = text.find('=');
-  if (equals == text.npos) throw std::invalid_argument(run::in_quotes(text) + " is not NUMBER=VALUE");
+  if (equals == text.npos) throw std::invalid_argument(in_quotes(text) + " is not NUMBER=VALUE");
   return {parse_word(text.substr(0, equals)), parse_word(text.substr(equals + 1))};
 }
 
@@ -105,7 +106,7 @@ void add_trace_options(CLI::App& command, CLI::Option* trace, PacketsOptions& op
       "Compute unit (RDNA: WGP) to trace in detail [1]");
   add("--att-shader-engine-mask", options.engine_mask, parse_word, "MASK", "Engines to trace [0x1]");
   add("--att-simd-select", options.simd, parse_word, "N", "gfx9: a mask of SIMDs; later: a SIMD [0xF]");
-  add("--att-buffer-size", options.buffer_bytes, run::parse_size, "BYTES", "Size of the trace buffer [256M]");
+  add("--att-buffer-size", options.buffer_bytes, parse_size, "BYTES", "Size of the trace buffer [256M]");
   add("--att-buffers", options.buffer_count, parse_word, "N", "Buffers to swap between [1]");
   add_parsed(command, "--att-parameter", "NUMBER=VALUE", "Any parameter of the library, by its number",
              [&options](auto text) { options.parameters.push_back(parse_parameter(text)); })

@@ -7,9 +7,9 @@
 #include <string>
 #include <vector>
 
+#include "base/escape.h"
 #include "base/process.h"
 #include "profiler/cli/commands.h"
-#include "profiler/metrics/text.h"
 
 namespace aqlprof::cli {
 
@@ -35,8 +35,7 @@ inline void add_program_words(CLI::App& command, std::vector<std::string>& words
 // CLI11's own message would count the `--` among them.
 inline void refuse_unknown_flags(const CLI::App& command) {
   for (const std::string& word : command.remaining()) {
-    if (word != "--")
-      throw CLI::ValidationError("The flag " + metrics::in_quotes(word) + " is not supported");
+    if (word != "--") throw CLI::ValidationError("The flag " + in_quotes(word) + " is not supported");
   }
 }
 
@@ -45,15 +44,15 @@ inline void require_program(const std::vector<std::string>& words) {
 }
 
 // Ends as the program did. `work` has cleaned up by then.
-inline void end_like(const std::function<sim::Ending()>& work) {
-  sim::Ending ending;
+inline void end_like(const std::function<Ending()>& work) {
+  Ending ending;
   try {
     ending = work();
-  } catch (const sim::StartError& error) {
+  } catch (const StartError& error) {
     std::fprintf(stderr, "aqlprof: %s\n", error.what());
     ending.code = error.code;
   }
-  if (ending.code != 0) throw CLI::RuntimeError(sim::pass_on(ending));
+  if (ending.code != 0) throw CLI::RuntimeError(pass_on(ending));
 }
 
 }  // namespace aqlprof::cli

@@ -1,12 +1,13 @@
 #include <memory>
 #include <set>
 
+#include "base/parse.h"
+#include "base/readable.h"
 #include "profiler/cli/paths.h"
 #include "profiler/cli/program_words.h"
 #include "profiler/run/gpus.h"
 #include "profiler/run/input_file.h"
 #include "profiler/run/profile.h"
-#include "profiler/run/text.h"
 
 namespace aqlprof::cli {
 namespace {
@@ -36,7 +37,7 @@ void check_values(const CLI::App& command) {
     for (const std::string& text : flag->results()) {
       if (text == "--") throw CLI::ValidationError(name + " needs a value");
       try {
-        if (flag->get_expected_min() == 0) run::parse_truth(text);
+        if (flag->get_expected_min() == 0) parse_truth(text);
       } catch (const std::invalid_argument& error) {
         throw CLI::ValidationError(name, std::string(error.what()) + "; the program goes after --");
       }
@@ -60,7 +61,7 @@ run::Options given_flags(const RunArguments& given) {
 }
 
 // -L, for each kind of GPU that the program would see.
-sim::Ending list_counters(const run::Machine& machine, const std::vector<run::Request>& requests) {
+Ending list_counters(const run::Machine& machine, const std::vector<run::Request>& requests) {
   std::set<std::string> targets;
   for (const run::Node& node : run::find_nodes(machine.environment())) {
     if (node.is_gpu && node.visible && node.refusal().empty()) targets.insert(node.name);
@@ -72,13 +73,13 @@ sim::Ending list_counters(const run::Machine& machine, const std::vector<run::Re
     std::vector<std::string> command = {run::own_command(), "list", "--gpu", target};
     for (const std::string& file : requests[0].definition_files)
       command.push_back("--extra-counters=" + file);
-    const sim::Ending ending = sim::run_process(command, {});
+    const Ending ending = run_process(command, {});
     if (ending.code != 0) return ending;
   }
   return {};
 }
 
-sim::Ending run_with(const RunArguments& given) {
+Ending run_with(const RunArguments& given) {
   std::vector<run::Options> jobs;
   for (const std::string& file : given.input_files) {
     for (run::Options& job : run::read_input_file(file)) jobs.push_back(std::move(job));
@@ -87,12 +88,12 @@ sim::Ending run_with(const RunArguments& given) {
   if (!wanted.list_counters) require_program(given.program);
   run::Profiling profiling{given.program, wanted.requests, std::nullopt, library_dir()};
   if (given.pass)
-    profiling.only_pass = run::with_origin("--pass", [&] { return run::parse_number(*given.pass, 1); });
-  for (const std::string& line : wanted.notices) run::notice(line);
+    profiling.only_pass = run::with_origin("--pass", [&] { return parse_number(*given.pass, 1); });
+  for (const std::string& line : wanted.notices) notice(line);
 
   const run::Machine machine(given.simulated_gpus, library_dir());
   if (wanted.list_counters) {
-    const sim::Ending ending = list_counters(machine, wanted.requests);
+    const Ending ending = list_counters(machine, wanted.requests);
     if (ending.code != 0 || given.program.empty()) return ending;
   }
   return run::profile(profiling, machine);

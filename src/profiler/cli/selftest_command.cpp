@@ -12,9 +12,8 @@ void add_selftest_command(CLI::App& app) {
       "selftest", "Check SQ_WAVES and a thread trace against a known launch, and print a verdict");
   command->add_option("--sim", *simulated_gpus, "Test simulated GPUs")->option_text("T[,T]");
   command->callback([simulated_gpus] {
-    const sim::Ending ending =
-        selftest::test_gpus(run::Machine(*simulated_gpus, library_dir()), library_dir());
-    if (const int code = sim::pass_on(ending); code != 0) throw CLI::RuntimeError(code);
+    const Ending ending = selftest::test_gpus(run::Machine(*simulated_gpus, library_dir()), library_dir());
+    if (const int code = pass_on(ending); code != 0) throw CLI::RuntimeError(code);
   });
 }
 

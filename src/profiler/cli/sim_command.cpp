@@ -23,12 +23,12 @@ void list_simulated_chips() {
   }
 }
 
-sim::Ending run_simulated(const SimOptions& options) {
+Ending run_simulated(const SimOptions& options) {
   std::vector<sim::Chip> chips;
   chips.reserve(options.gpus.size());
   for (const std::string& gpu : options.gpus) chips.push_back(sim::find_chip(gpu));
   const sim::Simulation simulation(chips, library_dir());
-  return simulation.verdict(sim::run_process(options.command, simulation.environment()));
+  return simulation.verdict(run_process(options.command, simulation.environment()));
 }
 
 }  // namespace

@@ -7,7 +7,7 @@
 #include <stdexcept>
 #include <vector>
 
-#include "profiler/decode/file.h"
+#include "base/stream.h"
 #include "profiler/decode/header.h"
 #include "profiler/decode/scanner.h"
 

@@ -3,7 +3,9 @@
 #include <nlohmann/json.hpp>
 #include <utility>
 
-#include "profiler/decode/file.h"
+#include "base/escape.h"
+#include "base/readable.h"
+#include "base/stream.h"
 #include "profiler/decode/writer.h"
 
 namespace aqlprof::decode {

@@ -7,6 +7,8 @@
 #include <string>
 #include <string_view>
 
+#include "base/readable.h"
+
 namespace aqlprof::decode {
 
 enum class Generation : std::uint8_t { kGfx9 = 9, kGfx10, kGfx11, kGfx12 };

@@ -4,6 +4,7 @@
 #include <numeric>
 #include <vector>
 
+#include "base/escape.h"
 #include "profiler/decode/writer.h"
 
 namespace aqlprof::decode {
@@ -32,7 +33,7 @@ class SummaryWriter : public Writer {
   void begin(const std::string& name) override { name_ = name; }
 
   void end(const Summary& summary) override {
-    fmt::print(out_, "{}{}\n", separator_, printable(name_));
+    fmt::print(out_, "{}{}\n", separator_, shown_path(name_));
     separator_ = "\n";
     line("Trace", fmt::format("{}{}, {} bytes, {} cycles",
                               summary.generation ? name_of(*summary.generation) : "unknown GPU",
@@ -87,10 +88,5 @@ class SummaryWriter : public Writer {
 }  // namespace
 
 std::unique_ptr<Writer> make_summary_writer(std::FILE* out) { return std::make_unique<SummaryWriter>(out); }
-
-std::string printable(std::string_view name) {
-  std::string quoted = fmt::format("{:?}", name);
-  return quoted.size() == name.size() + 2 ? std::string(name) : quoted;
-}
 
 }  // namespace aqlprof::decode

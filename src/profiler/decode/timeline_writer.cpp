@@ -6,7 +6,9 @@
 #include <set>
 #include <utility>
 
-#include "profiler/decode/file.h"
+#include "base/escape.h"
+#include "base/readable.h"
+#include "base/stream.h"
 #include "profiler/decode/writer.h"
 
 namespace aqlprof::decode {
@@ -20,7 +22,7 @@ std::string microseconds(std::uint64_t cycles) {
 class TimelineWriter : public Writer {
  public:
   explicit TimelineWriter(const std::filesystem::path& path)
-      : failure_("cannot write " + printable(path.native())),
+      : failure_("cannot write " + shown_path(path.native())),
         out_(checked(std::fopen(path.c_str(), "w"), failure_)) {
     std::fputs(
         R"({"displayTimeUnit": "ns", "otherData": {"time": "1 ns is 1 shader cycle"}, "traceEvents": [)",

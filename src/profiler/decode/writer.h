@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 
+#include "base/escape.h"
 #include "profiler/decode/records.h"
 
 namespace aqlprof::decode {
@@ -23,9 +24,6 @@ class Writer : public Listener {
 std::unique_ptr<Writer> make_summary_writer(std::FILE* out);
 std::unique_ptr<Writer> make_json_writer(std::FILE* out);
 std::unique_ptr<Writer> make_timeline_writer(const std::filesystem::path& path);
-
-// A name as it is, or quoted and escaped if it holds anything that a terminal would act on.
-std::string printable(std::string_view name);
 
 // With its quotes. Bytes that are not UTF-8 become U+FFFD.
 std::string json_string(std::string_view text);

@@ -2,7 +2,7 @@ include(Embed)
 
 aqlprof_add_part(metrics
   builtin.cpp catalogue.cpp definitions.cpp evaluator.cpp formula.cpp gpu.cpp listing.cpp packing.cpp
-  planner.cpp resolver.cpp shape.cpp text.cpp
+  planner.cpp resolver.cpp shape.cpp
   USES hsa-amd-aqlprofile64 aqlprof_base nlohmann_json::nlohmann_json yaml-cpp)
 aqlprof_embed(aqlprof_metrics
   data/families.txt data/dispatch.txt data/shader.txt data/memory.txt data/metrics.txt)

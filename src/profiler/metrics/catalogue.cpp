@@ -6,9 +6,10 @@
 #include <optional>
 #include <set>
 
+#include "base/escape.h"
+#include "base/words.h"
 #include "profiler/metrics/builtin.h"
 #include "profiler/metrics/resolver.h"
-#include "profiler/metrics/text.h"
 
 namespace aqlprof::metrics {
 namespace {
@@ -82,7 +83,7 @@ std::vector<std::string> split_requests(const std::vector<std::string>& argument
   for (const std::string& argument : arguments) {
     requests.emplace_back();
     int depth = 0;
-    const std::string text = printable(argument);
+    const std::string text = one_line(argument);
     const auto is_operator = [&](size_t at) {
       return std::string_view("+-*/").find(text[at]) != std::string_view::npos;
     };
@@ -187,9 +188,9 @@ Quantity Catalogue::resolve(std::string_view request) const {
     quantity.name = definition->name + instance;
     quantity.unit = definition->unit;
     quantity.description = definition->description;
-    quantity.formula = printable(definition->formula);
+    quantity.formula = one_line(definition->formula);
   } else {
-    quantity.name = quantity.formula = printable(request);
+    quantity.name = quantity.formula = one_line(request);
   }
   return quantity;
 }

@@ -12,8 +12,9 @@
 #include <sstream>
 #include <stdexcept>
 
+#include "base/escape.h"
+#include "base/words.h"
 #include "profiler/metrics/formula.h"
-#include "profiler/metrics/text.h"
 
 namespace aqlprof::metrics {
 namespace {
@@ -127,8 +128,8 @@ class DefinitionsReader {
       refuse(name, fmt::format("{} is not a name: use up to {} letters, digits and _, and no digit first",
                                in_quotes(definition.name), kMaxNameBytes));
     }
-    if (counter.has("unit")) definition.unit = printable(text(counter["unit"]));
-    if (counter.has("description")) definition.description = printable(text(counter["description"]));
+    if (counter.has("unit")) definition.unit = one_line(text(counter["unit"]));
+    if (counter.has("description")) definition.description = one_line(text(counter["description"]));
     return definition;
   }
 
@@ -141,7 +142,7 @@ class DefinitionsReader {
     if (variant.has("expression") == (variant.has("block") || variant.has("event"))) {
       refuse(variant.map, definition.name + " needs either an expression, or a block and an event");
     }
-    if (variant.has("description")) definition.description = printable(text(variant["description"]));
+    if (variant.has("description")) definition.description = one_line(text(variant["description"]));
     for (const YAML::Node& node : architectures) add_targets(node, definition.targets);
 
     const YAML::Node& body = variant[variant.has("expression") ? "expression" : "block"];
@@ -234,14 +235,14 @@ const char* syntax_hint(std::string_view yaml) {
 }  // namespace
 
 std::vector<Definition> parse_definitions(std::string_view yaml, const std::string& file_name) {
-  const std::string shown_name = printable(file_name);
+  const std::string shown_name = one_line(file_name);
   if (yaml.size() > kMaxDefinitionsBytes) {
     throw std::runtime_error(fmt::format("{}: the file is larger than the limit of {} MiB", shown_name,
                                          kMaxDefinitionsBytes >> 20));
   }
   const auto fault = [&](const YAML::Mark& mark, const std::string& cause) {
     return std::runtime_error(
-        fmt::format("{}:{}: {}", shown_name, std::max(mark.line, 0) + 1, printable(cause)));
+        fmt::format("{}:{}: {}", shown_name, std::max(mark.line, 0) + 1, one_line(cause)));
   };
   try {
     std::istringstream stream{std::string(yaml)};
@@ -262,7 +263,7 @@ std::vector<Definition> read_definitions(const std::filesystem::path& file) {
   stream.read(yaml.data(), static_cast<std::streamsize>(yaml.size()));
   if (!stream.is_open() || stream.bad()) {
     throw std::runtime_error(
-        fmt::format("cannot read {}: {}", printable(file.string()), std::strerror(errno)));
+        fmt::format("cannot read {}: {}", one_line(file.string()), std::strerror(errno)));
   }
   yaml.resize(stream.gcount());
   return parse_definitions(yaml, file.string());

@@ -9,7 +9,9 @@
 #include <stdexcept>
 #include <utility>
 
-#include "profiler/metrics/text.h"
+#include "base/escape.h"
+#include "base/parse.h"
+#include "base/words.h"
 
 namespace aqlprof::metrics {
 namespace {
@@ -252,14 +254,6 @@ std::optional<Accumulation> accumulation_named(std::string_view name) {
   return std::nullopt;
 }
 
-std::optional<uint32_t> parse_index(std::string_view text) {
-  const bool is_hex = text.starts_with("0x") || text.starts_with("0X");
-  if (is_hex) text.remove_prefix(2);
-  uint32_t value = 0;
-  const char* last = text.data() + text.size();
-  const auto [end, error] = std::from_chars(text.data(), last, value, is_hex ? 16 : 10);
-  if (error != std::errc() || end != last || value > std::numeric_limits<int32_t>::max()) return std::nullopt;
-  return value;
-}
+std::optional<uint32_t> parse_index(std::string_view text) { return whole_number(text, INT32_MAX); }
 
 }  // namespace aqlprof::metrics

@@ -8,9 +8,10 @@
 #include <stdexcept>
 
 #include "aqlprof/targets.h"
+#include "base/escape.h"
+#include "base/words.h"
 #include "profiler/metrics/builtin.h"
 #include "profiler/metrics/library_event.h"
-#include "profiler/metrics/text.h"
 
 namespace aqlprof::metrics {
 namespace {

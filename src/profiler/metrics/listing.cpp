@@ -8,7 +8,8 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
-#include "profiler/metrics/text.h"
+#include "base/escape.h"
+#include "base/words.h"
 
 namespace aqlprof::metrics {
 namespace {
@@ -110,7 +111,7 @@ std::string entries_text(size_t catalogue_count, const std::vector<Entry>& entri
           "\n" + definition->name + (definition->unit.empty() ? "" : " (" + definition->unit + ")") + "\n";
       if (!definition->description.empty()) text += "    " + definition->description + "\n";
     }
-    text += "    = " + (definition->is_metric() ? printable(definition->formula)
+    text += "    = " + (definition->is_metric() ? one_line(definition->formula)
                                                 : fmt::format("{}:{}", definition->block, definition->event));
     text += targets.size() == catalogue_count ? "\n" : fmt::format("  on {}\n", fmt::join(targets, " "));
     previous = definition;

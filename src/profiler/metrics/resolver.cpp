@@ -5,7 +5,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "profiler/metrics/text.h"
+#include "base/escape.h"
+#include "base/words.h"
 
 namespace aqlprof::metrics {
 namespace {

@@ -7,6 +7,8 @@
 #include <regex>
 #include <stdexcept>
 
+#include "base/escape.h"
+
 namespace aqlprof::tool {
 namespace {
 
@@ -22,7 +24,7 @@ std::optional<std::regex> compile(const std::string& expression) {
   if (std::regex_search(expression, std::regex(R"((\\|\{(\d*,)?)\d{10})"))) {
     throw std::invalid_argument(
         fmt::format("cannot use the regular expression '{}': a number in it has more than 9 digits",
-                    printable(expression)));
+                    terminal_text(expression)));
   }
   try {
     // The default matcher recurses for each character, and template kernels' names would overrun the
@@ -31,7 +33,7 @@ std::optional<std::regex> compile(const std::string& expression) {
   } catch (const std::regex_error& error) {
     const bool back_reference = error.code() == std::regex_constants::error_complexity;
     throw std::invalid_argument(
-        fmt::format("cannot use the regular expression '{}': {}", printable(expression),
+        fmt::format("cannot use the regular expression '{}': {}", terminal_text(expression),
                     back_reference ? "back-references are not supported" : error.what()));
   }
 }

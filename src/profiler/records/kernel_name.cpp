@@ -45,16 +45,4 @@ std::string displayed_name(const std::string& symbol, NameForm form) {
   return form == NameForm::kTruncated ? truncated(name) : name;
 }
 
-std::string printable(std::string_view text) {
-  std::string shown;
-  for (const unsigned char c : text) {
-    if (c < ' ' || c == 0x7f) {
-      shown += fmt::format("\\x{:02x}", c);
-    } else {
-      shown += static_cast<char>(c);
-    }
-  }
-  return shown;
-}
-
 }  // namespace aqlprof::tool

@@ -12,7 +12,4 @@ enum class NameForm : uint8_t { kDemangled, kMangled, kTruncated };
 
 std::string displayed_name(const std::string& symbol, NameForm form);
 
-// With control characters written as \xNN, so that a name cannot steer a terminal.
-std::string printable(std::string_view text);
-
 }  // namespace aqlprof::tool

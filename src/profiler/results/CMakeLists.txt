@@ -1,5 +1,5 @@
 aqlprof_add_part(results
   join.cpp launch_index.cpp occupancy.cpp recording.cpp records_folder.cpp results.cpp run.cpp statistics.cpp
-  text.cpp trace_digest.cpp valuation.cpp
+  trace_digest.cpp valuation.cpp
   USES aqlprof_decode aqlprof_metrics aqlprof_records nlohmann_json::nlohmann_json)
 target_compile_definitions(aqlprof_results PRIVATE AQLPROF_VERSION="${PROJECT_VERSION}")

@@ -6,7 +6,7 @@
 #include <cstring>
 #include <functional>
 
-#include "profiler/results/text.h"
+#include "base/readable.h"
 
 namespace aqlprof::report {
 namespace {

@@ -11,9 +11,9 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include "base/escape.h"
 #include "base/output_file.h"
 #include "profiler/results/run.h"
-#include "profiler/results/text.h"
 
 namespace aqlprof::metrics {
 

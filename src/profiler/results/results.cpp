@@ -5,7 +5,8 @@
 #include <algorithm>
 #include <unordered_map>
 
-#include "profiler/results/text.h"
+#include "base/escape.h"
+#include "base/readable.h"
 #include "profiler/results/valuation.h"
 
 namespace aqlprof::report {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <optional>
 
+#include "base/readable.h"
 #include "profiler/decode/decoder.h"
 
 namespace aqlprof::report {

@@ -3,7 +3,7 @@ find_package(Threads REQUIRED)
 
 aqlprof_add_part(run
   collection.cpp driver.cpp gpus.cpp hazards.cpp input_file.cpp job_file.cpp launcher.cpp machine.cpp
-  options.cpp output_path.cpp profile.cpp replayed_input.cpp request.cpp schedule.cpp substitute.cpp text.cpp
+  options.cpp output_path.cpp profile.cpp replayed_input.cpp request.cpp schedule.cpp substitute.cpp
   trace_parameters.cpp
   USES aqlprof_metrics aqlprof_writers aqlprof_sim_launch aqlprof_records aqlprof_trace hsa-amd-aqlprofile64
     fmt::fmt hsakmt::hsakmt nlohmann_json::nlohmann_json Threads::Threads yaml-cpp)

@@ -5,8 +5,10 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "base/escape.h"
+#include "base/parse.h"
+#include "base/words.h"
 #include "profiler/metrics/catalogue.h"
-#include "profiler/run/text.h"
 
 namespace aqlprof::run {
 namespace {
@@ -202,7 +204,7 @@ std::vector<Collection> read_collections(const Options& job, std::vector<std::st
     if (!chosen.choice.empty()) {
       notices.push_back(
           "filters choose the dispatches for --pmc and --att, and all are timed: no effect from " +
-          tool::printable(chosen.choice));
+          terminal_text(chosen.choice));
     }
     collections.emplace_back();
   }

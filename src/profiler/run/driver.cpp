@@ -9,8 +9,8 @@
 #include <sstream>
 #include <stdexcept>
 
+#include "base/words.h"
 #include "profiler/run/gpus.h"
-#include "profiler/run/text.h"
 
 namespace aqlprof::run {
 namespace {

@@ -8,8 +8,9 @@
 #include <sstream>
 
 #include "base/descriptor.h"
+#include "base/small_file.h"
+#include "base/words.h"
 #include "profiler/run/input_file.h"
-#include "profiler/run/text.h"
 
 namespace aqlprof::run {
 
@@ -50,16 +51,16 @@ std::string Node::refusal() const {
   }
 }
 
-std::vector<Node> find_nodes(const sim::Environment& environment) {
+std::vector<Node> find_nodes(const Environment& environment) {
   constexpr const char* kPurpose = "cannot look for GPUs";
   const Descriptor answer(memfd_create("answer", MFD_CLOEXEC), kPurpose);
   const Descriptor remarks(memfd_create("remarks", MFD_CLOEXEC), kPurpose);
-  sim::Ending ending;
+  Ending ending;
   {
     std::fflush(nullptr);
     const Redirection out(STDOUT_FILENO, answer);
     const Redirection err(STDERR_FILENO, remarks);
-    ending = sim::run_process({own_command(), "gpus", "--json", "--in-process"}, environment);
+    ending = run_process({own_command(), "gpus", "--json", "--in-process"}, environment);
   }
   if (ending.code != 0) {
     throw std::runtime_error(

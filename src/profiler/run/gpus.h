@@ -29,7 +29,7 @@ std::vector<Node> query_nodes();
 
 // Asks the driver in a child with this environment. That puts the question to a simulator too, and keeps
 // what hsakmt prints off the terminal.
-std::vector<Node> find_nodes(const sim::Environment& environment);
+std::vector<Node> find_nodes(const Environment& environment);
 
 // What the child prints: `aqlprof gpus --json`.
 std::string nodes_as_json(const std::vector<Node>& nodes, bool simulated);

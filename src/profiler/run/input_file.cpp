@@ -6,7 +6,9 @@
 #include <fstream>
 #include <stdexcept>
 
-#include "profiler/run/text.h"
+#include "base/escape.h"
+#include "base/small_file.h"
+#include "base/words.h"
 
 namespace aqlprof::run {
 namespace {
@@ -97,21 +99,6 @@ std::vector<Options> read_input_file(const std::filesystem::path& path) {
   }
   const bool has_jobs = extension == ".yaml" || extension == ".yml" || extension == ".json";
   return has_jobs ? parse_job_input(text, path) : parse_text_input(text, path);
-}
-
-std::string read_small_file(const std::filesystem::path& path, size_t limit) {
-  std::ifstream file(path, std::ios::binary);
-  std::string text(limit + 1, '\0');
-  file.read(text.data(), static_cast<std::streamsize>(text.size()));
-  if (!file.is_open() || file.bad()) {
-    throw std::runtime_error(fmt::format("cannot read {}: {}", path.string(), std::strerror(errno)));
-  }
-  text.resize(file.gcount());
-  if (text.size() > limit) {
-    throw std::runtime_error(
-        fmt::format("{} is larger than the limit of {} KiB", path.string(), limit >> 10));
-  }
-  return text;
 }
 
 }  // namespace aqlprof::run

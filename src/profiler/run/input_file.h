@@ -23,7 +23,4 @@ std::vector<Options> parse_job_input(std::string_view text, const std::string& f
 // The extension selects the format: .yaml, .yml and .json hold jobs, and all else is text.
 std::vector<Options> read_input_file(const std::filesystem::path& path);
 
-// Throws if the file cannot be read, or is larger than `limit`.
-std::string read_small_file(const std::filesystem::path& path, size_t limit);
-
 }  // namespace aqlprof::run

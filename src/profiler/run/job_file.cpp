@@ -6,8 +6,9 @@
 #include <sstream>
 #include <stdexcept>
 
+#include "base/escape.h"
+#include "base/words.h"
 #include "profiler/run/input_file.h"
-#include "profiler/run/text.h"
 
 namespace aqlprof::run {
 namespace {
@@ -146,7 +147,7 @@ std::vector<Options> parse_job_input(std::string_view text, const std::string& f
     return jobs;
   } catch (const YAML::Exception& error) {
     throw std::invalid_argument(fmt::format("{}:{}: cannot be parsed: {}{}", file, error.mark.line + 1,
-                                            metrics::printable(error.msg), hint_at(whole, error.mark.line)));
+                                            one_line(error.msg), hint_at(whole, error.mark.line)));
   }
 }
 

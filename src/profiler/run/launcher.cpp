@@ -3,8 +3,8 @@
 #include <cstdlib>
 #include <string_view>
 
+#include "base/parse.h"
 #include "profiler/run/options.h"
-#include "profiler/run/text.h"
 
 namespace aqlprof::run {
 namespace {

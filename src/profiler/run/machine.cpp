@@ -4,7 +4,8 @@
 
 #include <sstream>
 
-#include "profiler/run/text.h"
+#include "base/readable.h"
+#include "base/words.h"
 
 namespace aqlprof::run {
 namespace {
@@ -27,8 +28,8 @@ Machine::Machine(const std::optional<std::string>& simulated_gpus, const std::fi
   simulation_.emplace(chips, library_dir);
 }
 
-sim::Ending Machine::run(const std::vector<std::string>& command, const sim::Environment& environment) const {
-  const sim::Ending ending = sim::run_process(command, environment);
+Ending Machine::run(const std::vector<std::string>& command, const Environment& environment) const {
+  const Ending ending = run_process(command, environment);
   return simulation_ ? simulation_->verdict(ending) : ending;
 }
 
@@ -45,7 +46,7 @@ void check_program(const std::vector<std::string>& command) {
     }
     if (error != 0 && obstacle(program) == 0) notice("for a program in this folder, write ./" + program);
   }
-  if (error != 0) throw sim::StartError(program, error);
+  if (error != 0) throw StartError(program, error);
 }
 
 }  // namespace aqlprof::run

@@ -18,18 +18,16 @@ class Machine {
   // Also true where we are ourselves a program on the simulator.
   bool simulated() const { return simulation_ || sim::on_simulator(); }
 
-  sim::Environment environment() const {
-    return simulation_ ? simulation_->environment() : sim::Environment();
-  }
+  Environment environment() const { return simulation_ ? simulation_->environment() : Environment(); }
 
   // A failed check of the simulator turns success into failure.
-  sim::Ending run(const std::vector<std::string>& command, const sim::Environment& environment) const;
+  Ending run(const std::vector<std::string>& command, const Environment& environment) const;
 
  private:
   std::optional<sim::Simulation> simulation_;
 };
 
-// Throws sim::StartError if the command's first word is no program that we may run.
+// Throws StartError if the command's first word is no program that we may run.
 void check_program(const std::vector<std::string>& command);
 
 }  // namespace aqlprof::run

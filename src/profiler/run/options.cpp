@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include "profiler/run/text.h"
+#include "base/escape.h"
+#include "base/parse.h"
+#include "base/words.h"
 
 namespace aqlprof::run {
 namespace {

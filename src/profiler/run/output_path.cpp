@@ -13,7 +13,7 @@
 #include <set>
 #include <stdexcept>
 
-#include "profiler/run/text.h"
+#include "base/escape.h"
 
 namespace aqlprof::run {
 namespace {

@@ -7,18 +7,18 @@
 #include <cstring>
 #include <set>
 
+#include "base/escape.h"
+#include "base/readable.h"
 #include "profiler/records/records.h"
-#include "profiler/results/text.h"
 #include "profiler/run/hazards.h"
 #include "profiler/run/output_path.h"
 #include "profiler/run/replayed_input.h"
 #include "profiler/run/schedule.h"
-#include "profiler/run/text.h"
 
 namespace aqlprof::run {
 namespace {
 
-constexpr sim::Ending kFailed{1};
+constexpr Ending kFailed{1};
 
 // Past a limit on file size, a write should fail with a message, and not end us.
 class FileSizeErrors {
@@ -30,7 +30,7 @@ class FileSizeErrors {
   void (*previous_)(int);
 };
 
-std::string how_it_ended(sim::Ending ending) {
+std::string how_it_ended(Ending ending) {
   if (ending.signal == 0) return fmt::format("exited with code {}", ending.code);
   return fmt::format("was ended by signal {} ({})", ending.signal, strsignal(ending.signal));
 }
@@ -71,7 +71,7 @@ class Session {
     }
   }
 
-  sim::Ending run() {
+  Ending run() {
     for (const Output& output : outputs_) {
       for (const std::string& line : output.schedule.notices) notice_once(line);
     }
@@ -202,7 +202,7 @@ class Session {
     if (files == 0)
       return notice("no thread trace was saved: no chosen dispatch finished on a GPU that is traced");
     notice(fmt::format("saved {} as {}_*.att, for `aqlprof decode` and `aqlprof report`",
-                       report::counted(files, "thread trace", "thread traces"), output.prefix.string()));
+                       counted(files, "thread trace", "thread traces"), output.prefix.string()));
   }
 
   tool::Tally run_pass(const Output& output, size_t pass) {
@@ -219,12 +219,11 @@ class Session {
       tool::write_job(job_file, job);
     }
 
-    sim::Environment environment = machine_.environment();
+    Environment environment = machine_.environment();
     tool::attach_tool(environment, profiling_.library_dir, job_file);
     const std::vector<std::string>& preload = output.request->preload;
-    std::for_each(preload.rbegin(), preload.rend(), [&](const std::string& library) {
-      sim::prepend_to_list(environment, "LD_PRELOAD", library);
-    });
+    std::for_each(preload.rbegin(), preload.rend(),
+                  [&](const std::string& library) { prepend_to_list(environment, "LD_PRELOAD", library); });
     const auto start = [&] { ending_ = machine_.run(profiling_.command, environment); };
     if (replays()) {
       input_.during(start);
@@ -246,7 +245,7 @@ class Session {
       notice_once("the program finished no kernel on a GPU that is profiled");
     } else if (tally.dispatches > 0 && tally.selected == 0) {
       notice_once(fmt::format("the filter matches no kernel dispatch, of {} that ran: {}", tally.dispatches,
-                              tool::printable(pass.choice)));
+                              terminal_text(pass.choice)));
     }
   }
 
@@ -280,13 +279,13 @@ class Session {
   std::vector<Output> outputs_;
   size_t pass_count_ = 0;
   ReplayedInput input_;
-  sim::Ending ending_;
+  Ending ending_;
   std::set<std::string> said_;
 };
 
 }  // namespace
 
-sim::Ending profile(const Profiling& profiling, const Machine& machine) {
+Ending profile(const Profiling& profiling, const Machine& machine) {
   check_program(profiling.command);
   return Session(profiling, machine).run();
 }

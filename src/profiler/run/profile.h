@@ -20,6 +20,6 @@ struct Profiling {
 
 // Throws if anything is wrong before the program starts. Later faults are printed, and turn the program's
 // success into failure.
-sim::Ending profile(const Profiling& profiling, const Machine& machine);
+Ending profile(const Profiling& profiling, const Machine& machine);
 
 }  // namespace aqlprof::run

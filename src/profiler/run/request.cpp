@@ -5,8 +5,9 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "base/escape.h"
+#include "base/words.h"
 #include "profiler/run/collection.h"
-#include "profiler/run/text.h"
 
 namespace aqlprof::run {
 namespace {

@@ -3,8 +3,8 @@
 #include <cstdlib>
 
 #include "base/descriptor.h"
+#include "base/readable.h"
 #include "profiler/run/audit_variables.h"
-#include "profiler/run/text.h"
 
 namespace aqlprof::run {
 namespace {
@@ -26,8 +26,8 @@ class LoadLog {
 
 }  // namespace
 
-sim::Ending run_on_our_library(const std::vector<std::string>& command, const Machine& machine,
-                               const std::filesystem::path& library_dir) {
+Ending run_on_our_library(const std::vector<std::string>& command, const Machine& machine,
+                          const std::filesystem::path& library_dir) {
   const std::string library = library_dir / AQLPROF_LIBRARY_NAME;
   const std::string plugin = library_dir / "aqlprof/libaqlprof-audit.so";
   for (const std::string& file : {library, plugin}) {
@@ -36,11 +36,11 @@ sim::Ending run_on_our_library(const std::vector<std::string>& command, const Ma
   check_program(command);
 
   const LoadLog log;
-  sim::Environment environment = machine.environment();
-  sim::prepend_to_list(environment, "LD_AUDIT", plugin);
+  Environment environment = machine.environment();
+  prepend_to_list(environment, "LD_AUDIT", plugin);
   environment[AQLPROF_AUDIT_LIBRARY] = library;
   environment[AQLPROF_AUDIT_LOG] = log.path();
-  const sim::Ending ending = machine.run(command, environment);
+  const Ending ending = machine.run(command, environment);
 
   notice(log.empty()
              ? "our library was not loaded: nothing asked for " AQLPROF_LIBRARY_NAME

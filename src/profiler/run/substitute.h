@@ -10,7 +10,7 @@
 namespace aqlprof::run {
 
 // Runs the command, and says on stderr whether any of its processes loaded the library.
-sim::Ending run_on_our_library(const std::vector<std::string>& command, const Machine& machine,
-                               const std::filesystem::path& library_dir);
+Ending run_on_our_library(const std::vector<std::string>& command, const Machine& machine,
+                          const std::filesystem::path& library_dir);
 
 }  // namespace aqlprof::run

@@ -7,10 +7,10 @@
 #include <map>
 #include <numeric>
 
+#include "base/readable.h"
 #include "profiler/decode/decoder.h"
 #include "profiler/metrics/catalogue.h"
 #include "profiler/records/records.h"
-#include "profiler/results/text.h"
 #include "profiler/selftest/known_launch.h"
 
 namespace aqlprof::selftest {
@@ -62,7 +62,7 @@ Finding compare_waves(const Agent& gpu, const std::vector<Counts>& parts, std::s
     }
   }
   const std::string seen =
-      fmt::format("{} waves in {}", fmt::join(found, ", "), report::counted(parts[0].size(), place, places));
+      fmt::format("{} waves in {}", fmt::join(found, ", "), counted(parts[0].size(), place, places));
   if (found == launched) return {true, seen + ", as launched"};
   return {false, fmt::format("{}, but {} were launched{}", seen, fmt::join(launched, ", "), details)};
 }
@@ -109,7 +109,7 @@ Finding judge_traces(const Agent& gpu, const std::filesystem::path& records) {
   Finding finding = compare_waves(gpu, engines, "engine", "engines");
   if (faults.empty()) return finding;
   return {false, fmt::format("{}\n{} damaged, the first in {}", finding.text,
-                             report::counted(faults.size(), "trace is", "traces are"), faults[0])};
+                             counted(faults.size(), "trace is", "traces are"), faults[0])};
 }
 
 }  // namespace

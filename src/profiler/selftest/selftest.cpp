@@ -10,8 +10,8 @@
 #include <sstream>
 
 #include "base/descriptor.h"
+#include "base/escape.h"
 #include "profiler/records/records.h"
-#include "profiler/results/text.h"
 #include "profiler/run/gpus.h"
 #include "profiler/run/hazards.h"
 #include "profiler/selftest/checks.h"
@@ -28,7 +28,7 @@ constexpr size_t kLinesQuoted = 20;
 void print_row(std::string_view label, const std::string& text) {
   std::istringstream lines(text);
   for (std::string line; std::getline(lines, line); label = "") {
-    fmt::print("  {:<14}{}\n", label, report::terminal_text(line));
+    fmt::print("  {:<14}{}\n", label, terminal_text(line));
   }
   std::fflush(stdout);
 }
@@ -47,7 +47,7 @@ void describe_host(bool simulated) {
 
 void describe_gpu(const run::Node& gpu) {
   const metrics::Topology topology = gpu.topology();
-  fmt::print("\n{}: {}\n", gpu.title(), report::terminal_text(gpu.product_name));
+  fmt::print("\n{}: {}\n", gpu.title(), terminal_text(gpu.product_name));
   print_row("Device",
             fmt::format("id {:#06x}, firmware {}, power level {}", gpu.property("device_id"),
                         gpu.property("fw_version"), gpu.power_level.empty() ? "unknown" : gpu.power_level));
@@ -58,7 +58,7 @@ void describe_gpu(const run::Node& gpu) {
 
 // One run of the known launch.
 struct Attempt {
-  sim::Ending ending;
+  Ending ending;
   std::string runtime;
   std::string output;  // its first lines
 
@@ -117,7 +117,7 @@ class Tester {
   Tester(const Tester&) = delete;
   Tester& operator=(const Tester&) = delete;
 
-  sim::Ending test(const std::vector<run::Node>& gpus) {
+  Ending test(const std::vector<run::Node>& gpus) {
     describe_host(machine_.simulated());
     for (const run::Node& gpu : gpus) {
       describe_gpu(gpu);
@@ -167,16 +167,16 @@ class Tester {
   Attempt launch(const run::Node& gpu, const tool::GpuJob& job, const fs::path& records) const {
     fs::create_directory(records);
     tool::write_job(records / "job", {.records = records, .gpus = {job}, .trace_prefix = records / "trace"});
-    sim::Environment environment = machine_.environment();
+    Environment environment = machine_.environment();
     tool::attach_tool(environment, library_dir_, records / "job");
 
     Attempt attempt;
     const fs::path log = records / "output.txt";
     {
-      const run::Descriptor file(open(log.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0666),
-                                 "cannot keep the launch's output");
-      const run::Redirection out(STDOUT_FILENO, file);
-      const run::Redirection err(STDERR_FILENO, file);
+      const Descriptor file(open(log.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0666),
+                            "cannot keep the launch's output");
+      const Redirection out(STDOUT_FILENO, file);
+      const Redirection err(STDERR_FILENO, file);
       attempt.ending = machine_.run({library_dir_ / "aqlprof" / "aqlprof-known-launch",
                                      std::to_string(gpu.logical_node_id), std::to_string(generation(gpu))},
                                     environment);
@@ -198,12 +198,12 @@ class Tester {
   fs::path folder_;
   size_t passed_ = 0;  // GPUs
   size_t failed_ = 0;
-  std::optional<sim::Ending> interruption_;
+  std::optional<Ending> interruption_;
 };
 
 }  // namespace
 
-sim::Ending test_gpus(const run::Machine& machine, const fs::path& library_dir) {
+Ending test_gpus(const run::Machine& machine, const fs::path& library_dir) {
   std::vector<run::Node> gpus = run::find_nodes(machine.environment());
   std::erase_if(gpus, [](const run::Node& node) { return !node.is_gpu; });
   if (gpus.empty()) throw std::runtime_error(run::why_no_gpu());

@@ -9,6 +9,6 @@ namespace aqlprof::selftest {
 
 // Prints the verdict on stdout, line by line, so that a machine that freezes shows how far it came. Succeeds
 // if at least one GPU was tested, and none failed.
-sim::Ending test_gpus(const run::Machine& machine, const std::filesystem::path& library_dir);
+Ending test_gpus(const run::Machine& machine, const std::filesystem::path& library_dir);
 
 }  // namespace aqlprof::selftest

@@ -3,11 +3,12 @@
 #include <cstdio>
 #include <system_error>
 
+#include "base/escape.h"
 #include "profiler/records/kernel_name.h"
 
 namespace aqlprof::tool {
 
-void say(std::string_view text) { std::fprintf(stderr, "aqlprof: %s\n", printable(text).c_str()); }
+void say(std::string_view text) { std::fprintf(stderr, "aqlprof: %s\n", terminal_text(text).c_str()); }
 
 Recorder::Recorder(const std::filesystem::path& folder, const Process& process)
     : writer_(folder, process.pid) {

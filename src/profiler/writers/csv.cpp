@@ -8,8 +8,8 @@
 #include <iterator>
 #include <sstream>
 
+#include "base/escape.h"
 #include "base/output_file.h"
-#include "profiler/results/text.h"
 #include "profiler/writers/writers.h"
 
 namespace aqlprof::report {

@@ -5,7 +5,7 @@
 
 #include <csignal>
 
-#include "profiler/results/text.h"
+#include "base/escape.h"
 #include "profiler/writers/terminal.h"
 #include "profiler/writers/writers.h"
 

@@ -24,6 +24,7 @@ constexpr std::string_view kScript =
 #include "embedded/timeline.js.inc"
 #include "embedded/traces.js.inc"
 // This one runs the others.
+#include "base/escape.h"
 #include "embedded/main.js.inc"
     ;
 

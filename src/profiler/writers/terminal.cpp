@@ -4,7 +4,8 @@
 
 #include <algorithm>
 
-#include "profiler/results/text.h"
+#include "base/escape.h"
+#include "base/readable.h"
 
 namespace aqlprof::report {
 namespace {

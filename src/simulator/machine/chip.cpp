@@ -10,6 +10,9 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include "base/parse.h"
+#include "base/words.h"
+
 namespace aqlprof::sim {
 namespace {
 
@@ -46,14 +49,9 @@ template <typename... Values>
   throw std::runtime_error(fmt::format(format, std::forward<Values>(values)...));
 }
 
-// Users' text in quotes, with control characters escaped.
-std::string in_quotes(const std::string& text) {
+// As a chip's file would spell it, so that invisible characters show.
+std::string as_json(const std::string& text) {
   return Json(text).dump(-1, ' ', true, Json::error_handler_t::replace);
-}
-
-std::string lower_case(std::string text) {
-  for (char& letter : text) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  return text;
 }
 
 // JSON has no hexadecimal numbers, so masks and ids may be strings such as "0x3ff".
@@ -61,10 +59,8 @@ uint32_t number_of(const Json& value, std::string_view key, uint32_t least, uint
   uint64_t number = UINT64_MAX;
   if (value.is_number_unsigned()) {
     number = value.get<uint64_t>();
-  } else if (value.is_string()) {
-    const std::string text = lower_case(value.get<std::string>());
-    const char* end = text.data() + text.size();
-    if (text.starts_with("0x") && std::from_chars(&text[2], end, number, 16).ptr != end) number = UINT64_MAX;
+  } else if (value.is_string() && lower_case(value.get<std::string>()).starts_with("0x")) {
+    number = whole_number(value.get<std::string>()).value_or(UINT64_MAX);
   }
   if (number < least || number > most) refuse("{} must be a whole number from {} to {}", key, least, most);
   return number;
@@ -90,7 +86,7 @@ uint32_t version_of_target(const std::string& target) {
       target.starts_with("gfx") && std::from_chars(&target[3], end, digits, 16).ptr == end;
   const uint32_t major = (digits >> 12) * 10 + (digits >> 8 & 0xf);
   if (!is_hexadecimal || major < 1 || major > 99) {
-    refuse("target {} is not a name such as gfx90a", in_quotes(target));
+    refuse("target {} is not a name such as gfx90a", as_json(target));
   }
   return major * 10000 + (digits >> 4 & 0xf) * 100 + (digits & 0xf);
 }
@@ -128,7 +124,7 @@ void set_field(Chip& chip, const std::string& key, const Json& value) {
     if (!value.is_boolean()) refuse("large_bar must be true or false");
     chip.large_bar = value.get<bool>();
   } else if (key != "version" && key != "base" && key != "target" && key != "active_cus") {
-    refuse("{} is not a field of a chip; `aqlprof sim --describe gfx90a` shows them", in_quotes(key));
+    refuse("{} is not a field of a chip; `aqlprof sim --describe gfx90a` shows them", as_json(key));
   }
 }
 
@@ -165,7 +161,7 @@ Chip starting_point(const Json& fields, const std::vector<Chip>& bases) {
   if (fields.contains("base")) {
     const std::string name = text_of(fields["base"], "base");
     const Chip* base = chip_named(name, bases);
-    if (base == nullptr) refuse("base {} is not a built-in chip; see `aqlprof sim --list`", in_quotes(name));
+    if (base == nullptr) refuse("base {} is not a built-in chip; see `aqlprof sim --list`", as_json(name));
     chip = *base;
     chip.name += "-custom";
     chip.note.clear();
@@ -210,7 +206,7 @@ Json parse_fields(const std::string& text) {
   const auto check_key = [&](int depth, Json::parse_event_t event, Json& key) {
     if (depth > 2) refuse("a chip's fields hold no nested lists or objects");
     if (event != Json::parse_event_t::key) return true;
-    if (!keys.insert(key.get<std::string>()).second) refuse("{} is given twice", in_quotes(key));
+    if (!keys.insert(key.get<std::string>()).second) refuse("{} is given twice", as_json(key));
     return true;
   };
   return Json::parse(text, check_key, /*allow_exceptions=*/true, /*ignore_comments=*/true);
@@ -231,7 +227,7 @@ Chip find_chip(const std::string& name_or_path) {
   std::ifstream file(name_or_path, std::ios::binary);
   std::string text(kLargestFile + 1, '\0');
   if (!file && errno == ENOENT) {
-    refuse("{} is neither a built-in chip nor a file; see `aqlprof sim --list`", in_quotes(name_or_path));
+    refuse("{} is neither a built-in chip nor a file; see `aqlprof sim --list`", as_json(name_or_path));
   }
   if (!file || file.read(text.data(), kLargestFile + 1).bad()) {
     refuse("cannot read {}: {}", name_or_path, std::strerror(errno));

@@ -218,7 +218,7 @@ TEST_F(Files, ALongTimelineIsDrawnCoarserButLosesNothing) {
     dispatch.end = dispatch.start + 1 + i % 2;
     lanes.add({device, dispatch, kernel, name, i % 2});
   }
-  report::OutputFile output(dir_.path() / "out.json");
+  OutputFile output(dir_.path() / "out.json");
   report::JsonWriter writer(output);
   lanes.write(writer);
   output.commit();

@@ -2,9 +2,11 @@
 
 #include <cmath>
 
+#include "base/escape.h"
+#include "base/json_writer.h"
+#include "base/readable.h"
 #include "profiler/metrics/gpu.h"
 #include "profiler/results/occupancy.h"
-#include "profiler/results/text.h"
 
 namespace aqlprof::report {
 namespace {

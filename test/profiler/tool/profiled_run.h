@@ -38,7 +38,7 @@ class ProfiledRun : public testing::Test {
     testing::internal::CaptureStderr();
     const sim::Simulation simulation(chips, AQLPROF_LIB_DIR);
     testing::internal::GetCapturedStderr();
-    sim::Environment environment = simulation.environment();
+    Environment environment = simulation.environment();
     tool::attach_tool(environment, AQLPROF_LIB_DIR, folder.path() / "job");
 
     std::vector<std::string> command = {"timeout", "300", "env"};

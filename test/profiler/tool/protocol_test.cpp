@@ -4,6 +4,7 @@
 
 #include <csignal>
 
+#include "base/escape.h"
 #include "profiler/records/job.h"
 #include "profiler/records/records.h"
 #include "support/process.h"
@@ -29,7 +30,7 @@ TEST(KernelName, StaysAsItIsUnlessMangled) {
     EXPECT_EQ(displayed_name(name + ".kd", NameForm::kDemangled), name);
     EXPECT_EQ(displayed_name(name + ".kd", NameForm::kTruncated), name);
   }
-  EXPECT_EQ(tool::printable("a\x1b[2J\n"), "a\\x1b[2J\\x0a");
+  EXPECT_EQ(terminal_text("a\x1b[2J\n"), "a\\x1b[2J\\x0a");
 }
 
 TEST(KernelFilter, SearchesTheDisplayedNameAndExclusionWins) {

@@ -10,7 +10,7 @@
 #include <system_error>
 #include <vector>
 
-namespace aqlprof::decode {
+namespace aqlprof {
 
 struct CloseFile {
   void operator()(std::FILE* file) const { std::fclose(file); }
@@ -37,4 +37,4 @@ void read_pieces(std::FILE* file, std::string_view failure, Use use) {
   check_stream(std::ferror(file) == 0, failure);
 }
 
-}  // namespace aqlprof::decode
+}  // namespace aqlprof

@@ -1,13 +1,11 @@
-#include "profiler/metrics/text.h"
+#include "base/words.h"
 
 #include <algorithm>
 #include <numeric>
 #include <utility>
 
-namespace aqlprof::metrics {
+namespace aqlprof {
 namespace {
-
-constexpr size_t kLongestQuote = 80;
 
 // Not <cctype>, whose answers follow the host program's locale.
 std::string shift_letters(std::string_view text, char from, char to) {
@@ -36,30 +34,26 @@ size_t edit_distance(std::string_view a, std::string_view b) {
 std::string upper_case(std::string_view text) { return shift_letters(text, 'a', 'A'); }
 std::string lower_case(std::string_view text) { return shift_letters(text, 'A', 'a'); }
 
-std::string printable(std::string_view text) {
-  std::string result;
-  for (size_t i = 0; i < text.size(); ++i) {
-    const auto byte = static_cast<unsigned char>(text[i]);
-    // U+0080 to U+009F are controls too.
-    const bool wide_control = byte == 0xc2 && i + 1 < text.size() && (text[i + 1] & 0xe0) == 0x80;
-    if (wide_control) ++i;
-    if (byte > ' ' && byte != 0x7f && !wide_control) {
-      result += text[i];
-    } else if (!result.empty() && result.back() != ' ') {
-      result += ' ';
-    }
-  }
-  if (result.ends_with(' ')) result.pop_back();
-  return result;
+std::string_view trimmed(std::string_view text) {
+  constexpr std::string_view kBlanks = " \t\r\n\f\v";
+  text.remove_prefix(std::min(text.find_first_not_of(kBlanks), text.size()));
+  return text.substr(0, text.find_last_not_of(kBlanks) + 1);
 }
 
-std::string in_quotes(std::string_view text) {
-  return '"' + printable(text.substr(0, kLongestQuote)) + (text.size() > kLongestQuote ? "...\"" : "\"");
+std::vector<std::string> split_words(std::string_view text) {
+  constexpr std::string_view kSeparators = " \t\r\n\f\v,;";
+  std::vector<std::string> words;
+  for (size_t end = 0;;) {
+    const size_t start = text.find_first_not_of(kSeparators, end);
+    if (start == std::string_view::npos) return words;
+    end = text.find_first_of(kSeparators, start);
+    words.emplace_back(text.substr(start, end - start));
+  }
 }
 
 std::string suggestion(std::string_view name, const std::vector<std::string_view>& candidates) {
-  constexpr size_t kMostShown = 4;
-  const std::string wanted = upper_case(name.substr(0, kLongestQuote));
+  constexpr size_t kMostShown = 4, kLongestCompared = 80;
+  const std::string wanted = upper_case(name.substr(0, kLongestCompared));
   const size_t tolerance = 1 + wanted.size() / 3;
 
   std::vector<std::pair<size_t, std::string_view>> near;
@@ -80,4 +74,4 @@ std::string suggestion(std::string_view name, const std::vector<std::string_view
   return near.empty() ? text : text + "?";
 }
 
-}  // namespace aqlprof::metrics
+}  // namespace aqlprof

@@ -1,14 +1,11 @@
-#include "profiler/results/text.h"
+#include "base/escape.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 
-namespace aqlprof::report {
+namespace aqlprof {
 namespace {
-
-bool is_continuation(char byte) { return (byte & 0xc0) == 0x80; }
 
 struct Character {
   char32_t code = 0;
@@ -22,13 +19,15 @@ Character first_character(std::string_view text) {
   if (size == 0 || size > text.size()) return {};
   char32_t code = lead & (0x7f >> size);
   for (const char byte : text.substr(1, size - 1)) {
-    if (!is_continuation(byte)) return {};
+    if ((byte & 0xc0) != 0x80) return {};
     code = code << 6 | (byte & 0x3f);
   }
   constexpr char32_t kSmallest[] = {0, 0, 0x80, 0x800, 0x10000};
   const bool is_surrogate = code >= 0xd800 && code <= 0xdfff;
   return code < kSmallest[size] || code > 0x10ffff || is_surrogate ? Character{} : Character{code, size};
 }
+
+bool is_control(char32_t code) { return code < ' ' || (code >= 0x7f && code < 0xa0); }
 
 // Writes as \xNN the bytes that are not UTF-8, and those of the characters that `unwanted` picks.
 std::string with_hex_escapes(std::string_view text, bool (*unwanted)(char32_t)) {
@@ -44,15 +43,6 @@ std::string with_hex_escapes(std::string_view text, bool (*unwanted)(char32_t)) 
     text.remove_prefix(bytes.size());
   }
   return result;
-}
-
-// The offset at which the character of this number starts.
-size_t character_offset(std::string_view text, size_t number) {
-  size_t offset = 0;
-  for (; offset < text.size(); ++offset) {
-    if (!is_continuation(text[offset]) && number-- == 0) break;
-  }
-  return offset;
 }
 
 }  // namespace
@@ -80,30 +70,36 @@ std::string json_string(std::string_view text) {
   return quoted + '"';
 }
 
-std::string json_number(double value) {
-  if (!std::isfinite(value)) return "null";
-  // Most values are counts, and whole numbers are much quicker to write.
-  const bool is_whole = std::abs(value) < 0x1p53 && value == std::trunc(value);
-  return is_whole ? fmt::to_string(static_cast<int64_t>(value)) : fmt::to_string(value);
-}
-
 std::string terminal_text(std::string_view text) {
   return with_hex_escapes(text, [](char32_t code) {
     const bool sets_direction = (code >= 0x202a && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
-    return code < ' ' || (code >= 0x7f && code < 0xa0) || sets_direction;
+    return is_control(code) || sets_direction;
   });
 }
 
-size_t text_width(std::string_view text) {
-  return text.size() - std::ranges::count_if(text, is_continuation);
+std::string one_line(std::string_view text) {
+  std::string line;
+  for (size_t size = 0; !text.empty(); text.remove_prefix(size)) {
+    const Character character = first_character(text);
+    size = std::max<size_t>(character.size, 1);
+    if (character.size == 0 || (character.code != ' ' && !is_control(character.code))) {
+      line += text.substr(0, size);
+    } else if (!line.empty() && line.back() != ' ') {
+      line += ' ';
+    }
+  }
+  if (line.ends_with(' ')) line.pop_back();
+  return line;
 }
 
-std::string elided(std::string_view text, size_t width) {
-  const size_t length = text_width(text);
-  if (length <= width) return std::string(text);
-  const size_t tail = width / 4;
-  return fmt::format("{}...{}", text.substr(0, character_offset(text, width - tail - 3)),
-                     text.substr(character_offset(text, length - tail)));
+std::string in_quotes(std::string_view text) {
+  constexpr size_t kLongest = 80;
+  return '"' + one_line(text.substr(0, kLongest)) + (text.size() > kLongest ? "...\"" : "\"");
+}
+
+std::string shown_path(std::string_view name) {
+  std::string quoted = fmt::format("{:?}", name);
+  return quoted.size() == name.size() + 2 ? std::string(name) : quoted;
 }
 
 std::string command_line(const std::vector<std::string>& command) {
@@ -121,21 +117,4 @@ std::string command_line(const std::vector<std::string>& command) {
   return line;
 }
 
-std::string counted(uint64_t count, std::string_view one, std::string_view many) {
-  return fmt::format("{} {}", count, count == 1 ? one : many);
-}
-
-std::string readable_number(double value) {
-  if (!std::isfinite(value)) return "undefined";
-  const bool is_whole = std::abs(value) >= 1000 && std::abs(value) < 1e15;
-  return is_whole ? fmt::format("{:.0f}", value) : fmt::format("{:.4g}", value);
-}
-
-std::string readable_time(double nanoseconds) {
-  for (const auto& [size, unit] : {std::pair{1e9, "s"}, {1e6, "ms"}, {1e3, "us"}}) {
-    if (nanoseconds >= size) return fmt::format("{:.2f} {}", nanoseconds / size, unit);
-  }
-  return fmt::format("{:.0f} ns", nanoseconds);
-}
-
-}  // namespace aqlprof::report
+}  // namespace aqlprof
