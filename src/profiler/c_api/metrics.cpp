@@ -50,7 +50,8 @@ metrics::Topology topology_of(const char* gpu, const aqlprof_topology_t* given) 
 std::vector<metrics::Sample> layout_of(const metrics::Plan& plan, aqlprofile_agent_handle_t agent) {
   std::vector<metrics::Sample> layout;
   for (uint32_t pass = 0; pass < plan.passes.size(); ++pass) {
-    for (const metrics::Sample& sample : metrics::Gpu::samples_on(agent.handle, plan.passes[pass].events)) {
+    for (const metrics::Sample& sample :
+         metrics::CounterBlocks::samples_on(agent.handle, plan.passes[pass].events)) {
       layout.push_back({sample.event, sample.place, pass});
     }
   }

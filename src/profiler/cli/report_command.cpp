@@ -16,11 +16,11 @@ struct ReportOptions {
 };
 
 void write_report(const ReportOptions& options) {
-  const auto records = report::find_records({options.folders.begin(), options.folders.end()});
+  const auto records = results::find_records({options.folders.begin(), options.folders.end()});
   std::filesystem::path page = options.page.empty() ? options.folders.front() : options.page;
   if (std::filesystem::is_directory(page) || !page.has_filename()) page /= "report.html";
   const auto wants = [&](const char* format) { return std::ranges::count(options.formats, format) > 0; };
-  const report::Outputs outputs{
+  const writers::Outputs outputs{
       .prefix = std::filesystem::path(page).replace_extension(),
       .csv = wants("csv"),
       .kernel_trace = true,
@@ -31,7 +31,7 @@ void write_report(const ReportOptions& options) {
       .tool_notices = true,
       .page = page,
   };
-  if (report::write_outputs(records, outputs, stdout).dispatches == 0) {
+  if (writers::write_outputs(records, outputs, stdout).dispatches == 0) {
     std::fputs("aqlprof: these results hold no dispatches\n", stderr);
   }
 }

@@ -1,7 +1,7 @@
 include(Embed)
 
 aqlprof_add_part(metrics
-  builtin.cpp catalogue.cpp definitions.cpp evaluator.cpp formula.cpp gpu.cpp listing.cpp packing.cpp
+  builtin.cpp catalogue.cpp counter_blocks.cpp definitions.cpp evaluator.cpp formula.cpp listing.cpp packing.cpp
   planner.cpp resolver.cpp shape.cpp
   USES hsa-amd-aqlprofile64 aqlprof_base nlohmann_json::nlohmann_json yaml-cpp)
 aqlprof_embed(aqlprof_metrics

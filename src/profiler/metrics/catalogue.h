@@ -8,8 +8,8 @@
 #include <utility>
 #include <vector>
 
+#include "profiler/metrics/counter_blocks.h"
 #include "profiler/metrics/definitions.h"
-#include "profiler/metrics/gpu.h"
 #include "profiler/metrics/quantity.h"
 
 namespace aqlprof::metrics {
@@ -32,7 +32,7 @@ class Catalogue {
   // here: a cycle or an unknown name throws std::runtime_error with file, line and cause.
   explicit Catalogue(Topology topology, const std::vector<Definition>& extra = {});
 
-  const Gpu& gpu() const { return gpu_; }
+  const CounterBlocks& gpu() const { return gpu_; }
   const std::map<std::string, Definition, std::less<>>& definitions() const { return definitions_; }
 
   // Takes NAME, NAME[3], BLOCK:ID, BLOCK[3]:ID or a formula, in any letter case that leaves no doubt.
@@ -65,7 +65,7 @@ class Catalogue {
  private:
   void add(const Definition& definition);
 
-  Gpu gpu_;
+  CounterBlocks gpu_;
   std::map<std::string, Definition, std::less<>> definitions_;
   std::multimap<std::string, std::string> spellings_;                    // by the name in capitals
   std::map<std::pair<std::string, uint32_t>, std::string> event_names_;  // by block and event

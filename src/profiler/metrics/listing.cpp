@@ -64,7 +64,7 @@ std::vector<Entry> matching_entries(std::span<const Catalogue> catalogues,
   return ordered;
 }
 
-Json gpu_json(const Gpu& gpu) {
+Json gpu_json(const CounterBlocks& gpu) {
   const Topology& topology = gpu.topology();
   Json blocks = Json::array();
   for (const Block& block : gpu.blocks()) {

@@ -25,7 +25,7 @@ std::optional<Counter> source_of(const Counter& counter) {
 }
 
 // What must be programmed to get each of the quantity's inputs.
-std::vector<Counter> programmed_counters(const Gpu& gpu, const Quantity& quantity) {
+std::vector<Counter> programmed_counters(const CounterBlocks& gpu, const Quantity& quantity) {
   std::vector<Counter> counters = quantity.inputs;
   for (Counter& counter : counters) {
     const Block& block = gpu.block(counter.block);
@@ -37,7 +37,7 @@ std::vector<Counter> programmed_counters(const Gpu& gpu, const Quantity& quantit
 // States counters as the banks and slots of a packing problem.
 class SlotMap {
  public:
-  SlotMap(const Gpu& gpu, const std::map<Counter, size_t>& counters) {
+  SlotMap(const CounterBlocks& gpu, const std::map<Counter, size_t>& counters) {
     // One bank stands for all of a block's instances, unless a counter singles one out.
     std::map<uint32_t, uint32_t> bank_counts;
     for (const auto& [counter, rank] : counters) {
@@ -95,7 +95,8 @@ class SlotMap {
 };
 
 // Lists the counters in the order of the request, each source just before its accumulator.
-Pass make_pass(const Gpu& gpu, const std::set<Counter>& wanted, const std::map<Counter, size_t>& ranks) {
+Pass make_pass(const CounterBlocks& gpu, const std::set<Counter>& wanted,
+               const std::map<Counter, size_t>& ranks) {
   std::vector<Counter> ordered(wanted.begin(), wanted.end());
   std::sort(ordered.begin(), ordered.end(),
             [&](const Counter& a, const Counter& b) { return ranks.at(a) < ranks.at(b); });
@@ -123,7 +124,7 @@ Pass make_pass(const Gpu& gpu, const std::set<Counter>& wanted, const std::map<C
 }
 
 // By the evaluator's rule: the first pass that has all the inputs.
-void assign_quantities(const Gpu& gpu, std::span<const Quantity> quantities, Plan& plan) {
+void assign_quantities(const CounterBlocks& gpu, std::span<const Quantity> quantities, Plan& plan) {
   if (plan.passes.empty()) return;
   const auto hash = [](const Event& event) {
     return (size_t{event.id} << 8 | event.block) << 8 | event.instance;
@@ -155,7 +156,7 @@ void assign_quantities(const Gpu& gpu, std::span<const Quantity> quantities, Pla
 }  // namespace
 
 Plan plan_passes(const Catalogue& catalogue, std::span<const Quantity> quantities) {
-  const Gpu& gpu = catalogue.gpu();
+  const CounterBlocks& gpu = catalogue.gpu();
   std::vector<std::vector<Counter>> needs;
   std::map<Counter, size_t> ranks;
   for (const Quantity& quantity : quantities) {

@@ -30,7 +30,7 @@ uint32_t within(const Definition& definition, Work work) {
   }
 }
 
-const Block& block_named(const Gpu& gpu, const std::string& name) {
+const Block& block_named(const CounterBlocks& gpu, const std::string& name) {
   if (const Block* block = gpu.find_block(name)) return *block;
   std::vector<std::string_view> names;
   for (const Block& block : gpu.blocks()) names.push_back(block.name);
@@ -123,7 +123,7 @@ uint32_t Resolver::add_metric(const Definition& metric) {
 }
 
 uint32_t Resolver::add_counter(const Reference& reference, const std::string& block_name, uint32_t event) {
-  const Gpu& gpu = catalogue_.gpu();
+  const CounterBlocks& gpu = catalogue_.gpu();
   const std::string& target = gpu.topology().target;
   const Block& block = block_named(gpu, block_name);
   const Counter counter{block.id, event, reference.accumulation.value_or(Accumulation::kNone),

@@ -17,7 +17,7 @@
 
 #include "profiler/metrics/counter.h"
 
-namespace aqlprof::tool {
+namespace aqlprof::records {
 
 static_assert(std::endian::native == std::endian::little);
 
@@ -117,4 +117,4 @@ class Decoder {
   std::string_view rest_;
 };
 
-}  // namespace aqlprof::tool
+}  // namespace aqlprof::records

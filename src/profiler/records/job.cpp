@@ -10,7 +10,7 @@
 
 #include "profiler/records/codec.h"
 
-namespace aqlprof::tool {
+namespace aqlprof::records {
 
 template <>
 inline constexpr auto kFields<metrics::Topology> =
@@ -110,4 +110,4 @@ void attach_tool(std::map<std::string, std::string>& environment, const std::fil
   }
 }
 
-}  // namespace aqlprof::tool
+}  // namespace aqlprof::records

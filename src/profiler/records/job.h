@@ -8,10 +8,10 @@
 #include <vector>
 
 #include "profiler/metrics/counter.h"
-#include "profiler/metrics/gpu.h"
+#include "profiler/metrics/counter_blocks.h"
 #include "profiler/records/kernel_filter.h"
 
-namespace aqlprof::tool {
+namespace aqlprof::records {
 
 // An aqlprofile_att_parameter_t.
 struct TraceParameter {
@@ -54,4 +54,4 @@ inline constexpr const char* kJobVariable = "AQLPROF_JOB";
 void attach_tool(std::map<std::string, std::string>& environment, const std::filesystem::path& library_dir,
                  const std::filesystem::path& job_file);
 
-}  // namespace aqlprof::tool
+}  // namespace aqlprof::records

@@ -9,7 +9,7 @@
 
 #include "base/escape.h"
 
-namespace aqlprof::tool {
+namespace aqlprof::records {
 namespace {
 
 constexpr size_t kMaxExpressionLength = 4096;
@@ -66,4 +66,4 @@ bool KernelMatcher::accepts_launch(uint64_t launch, uint64_t dispatch_id) const 
          std::ranges::any_of(filter_.launches, [&](const Range& range) { return range.contains(launch); });
 }
 
-}  // namespace aqlprof::tool
+}  // namespace aqlprof::records

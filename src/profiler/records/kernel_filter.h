@@ -9,7 +9,7 @@
 
 #include "profiler/records/kernel_name.h"
 
-namespace aqlprof::tool {
+namespace aqlprof::records {
 
 // Both ends are inside.
 struct Range {
@@ -44,4 +44,4 @@ class KernelMatcher {
   std::unique_ptr<Expressions> expressions_;
 };
 
-}  // namespace aqlprof::tool
+}  // namespace aqlprof::records

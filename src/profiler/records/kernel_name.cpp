@@ -6,7 +6,7 @@
 #include <cstdlib>
 #include <memory>
 
-namespace aqlprof::tool {
+namespace aqlprof::records {
 namespace {
 
 std::string demangled(const std::string& name) {
@@ -45,4 +45,4 @@ std::string displayed_name(const std::string& symbol, NameForm form) {
   return form == NameForm::kTruncated ? truncated(name) : name;
 }
 
-}  // namespace aqlprof::tool
+}  // namespace aqlprof::records

@@ -10,13 +10,13 @@
 
 #include "profiler/records/codec.h"
 
-namespace aqlprof::tool {
+namespace aqlprof::records {
 
 template <>
 inline constexpr auto kFields<Process> = std::tuple{
     &Process::pid, &Process::parent_pid, &Process::attach_time, &Process::command, &Process::refusal};
 template <>
-inline constexpr auto kFields<Gpu> = std::tuple{&Gpu::node, &Gpu::target, &Gpu::left_alone};
+inline constexpr auto kFields<GpuSeen> = std::tuple{&GpuSeen::node, &GpuSeen::target, &GpuSeen::left_alone};
 template <>
 inline constexpr auto kFields<metrics::Sample> = std::tuple{&metrics::Sample::event, &metrics::Sample::place};
 template <>
@@ -213,4 +213,4 @@ Tally tally_records(const std::filesystem::path& folder) {
   return tally;
 }
 
-}  // namespace aqlprof::tool
+}  // namespace aqlprof::records

@@ -1,6 +1,6 @@
 // What the tool writes: one append-only file for each process that starts the HSA runtime.
 //
-// Order: Process comes first. A Gpu, Layout or Kernel comes before every record that names it, and a
+// Order: Process comes first. A GpuSeen, Layout or Kernel comes before every record that names it, and a
 // dispatch's TraceFiles come just before it. Dispatches are in the order in which they finished. For one
 // queue that is the order of `id`; between queues and GPUs there is no bound on how far they stray from it.
 //
@@ -18,7 +18,7 @@
 
 #include "profiler/metrics/counter.h"
 
-namespace aqlprof::tool {
+namespace aqlprof::records {
 
 // Changes only if old readers would go wrong: they skip new kinds of record, and new fields at a record's
 // end.
@@ -35,7 +35,7 @@ struct Process {
 };
 
 // Again after each new start of the runtime.
-struct Gpu {
+struct GpuSeen {
   uint32_t node = 0;       // as in the job
   std::string target;      // the runtime's name for it, which code objects are built for
   std::string left_alone;  // if not empty, why it has no dispatches
@@ -106,7 +106,7 @@ struct Notice {
 };
 
 // The position of an alternative is its number in the file: add only at the end.
-using Record = std::variant<Process, Gpu, Layout, Kernel, Dispatch, TraceFile, CodeObject, Notice>;
+using Record = std::variant<Process, GpuSeen, Layout, Kernel, Dispatch, TraceFile, CodeObject, Notice>;
 
 // Appends a record's bytes, for RecordWriter::write.
 void encode(const Record& record, std::string& bytes);
@@ -190,4 +190,4 @@ struct Tally {
 
 Tally tally_records(const std::filesystem::path& folder);
 
-}  // namespace aqlprof::tool
+}  // namespace aqlprof::records

@@ -7,18 +7,18 @@
 
 #include "profiler/results/launch_index.h"
 
-namespace aqlprof::report {
+namespace aqlprof::results {
 namespace {
 
 // The index holds each dispatch's offset in its file, with this bit once it has been joined.
 constexpr uint64_t kJoined = uint64_t{1} << 63;
 
-std::string launch_shape(const tool::Dispatch& dispatch) {
+std::string launch_shape(const records::Dispatch& dispatch) {
   return fmt::format("grid {}, workgroup {} and {} bytes of LDS", fmt::join(dispatch.grid, "x"),
                      fmt::join(dispatch.workgroup, "x"), dispatch.lds_bytes);
 }
 
-bool launched_alike(const tool::Dispatch& a, const tool::Dispatch& b) {
+bool launched_alike(const records::Dispatch& a, const records::Dispatch& b) {
   return a.grid == b.grid && a.workgroup == b.workgroup && a.lds_bytes == b.lds_bytes;
 }
 
@@ -42,7 +42,7 @@ class Joiner {
   void run(const std::function<void(const Joined&)>& receive) {
     for (size_t i = 0; i < replays_.size(); ++i) {
       if (waiting_[i] == 0) continue;
-      for_each_dispatch(i, [&](const tool::Dispatch& dispatch, uint64_t offset) {
+      for_each_dispatch(i, [&](const records::Dispatch& dispatch, uint64_t offset) {
         if (index_.get(key(i, dispatch)) != (offset | kJoined)) receive(join(i, dispatch));
       });
     }
@@ -51,11 +51,11 @@ class Joiner {
  private:
   template <typename Visit>
   void for_each_dispatch(size_t recording, Visit visit) const {
-    tool::RecordReader reader(replays_[recording].path);
+    records::RecordReader reader(replays_[recording].path);
     for (uint64_t left = replays_[recording].dispatches; left > 0;) {
-      const tool::Record* record = reader.next();
+      const records::Record* record = reader.next();
       if (record == nullptr) fail_changed(recording);
-      if (const auto* dispatch = std::get_if<tool::Dispatch>(record)) {
+      if (const auto* dispatch = std::get_if<records::Dispatch>(record)) {
         visit(*dispatch, reader.offset());
         --left;
       }
@@ -66,12 +66,12 @@ class Joiner {
     throw std::runtime_error(replays_[recording].path.string() + " changed while it was being read");
   }
 
-  LaunchKey key(size_t recording, const tool::Dispatch& dispatch) const {
+  LaunchKey key(size_t recording, const records::Dispatch& dispatch) const {
     return {recording, replays_[recording].gpus.at(dispatch.node), symbols_[recording].at(dispatch.kernel),
             dispatch.launch};
   }
 
-  Joined join(size_t first, const tool::Dispatch& dispatch) {
+  Joined join(size_t first, const records::Dispatch& dispatch) {
     Joined joined{.dispatches = found_, .first = first};
     std::ranges::fill(found_, nullptr);
     found_[first] = &dispatch;
@@ -81,7 +81,7 @@ class Joiner {
       const uint64_t offset = index_.get(wanted);
       if (offset == 0 || (offset & kJoined) != 0) continue;
       readers_[i].seek(offset);
-      const auto* other = std::get_if<tool::Dispatch>(readers_[i].next());
+      const auto* other = std::get_if<records::Dispatch>(readers_[i].next());
       if (other == nullptr) fail_changed(i);
       if (launched_alike(dispatch, *other)) {
         found_[i] = other;
@@ -109,8 +109,8 @@ class Joiner {
   const Replays& replays_;
   std::span<const size_t> passes_;
   std::vector<std::map<uint32_t, size_t>> symbols_;  // by kernel id: numbers that all recordings share
-  std::vector<const tool::Dispatch*> found_;
-  std::deque<tool::RecordReader> readers_;
+  std::vector<const records::Dispatch*> found_;
+  std::deque<records::RecordReader> readers_;
   std::vector<uint64_t> waiting_;  // dispatches that no earlier recording has joined
   LaunchIndex index_;
 };
@@ -122,4 +122,4 @@ void join_passes(const Replays& replays, std::span<const size_t> passes,
   Joiner(replays, passes).run(receive);
 }
 
-}  // namespace aqlprof::report
+}  // namespace aqlprof::results

@@ -7,11 +7,11 @@
 
 #include "profiler/results/recording.h"
 
-namespace aqlprof::report {
+namespace aqlprof::results {
 
 struct Joined {
-  std::span<const tool::Dispatch* const> dispatches;  // one for each recording; null where it has none
-  size_t first = 0;                                   // the first that is not null
+  std::span<const records::Dispatch* const> dispatches;  // one for each recording; null where it has none
+  size_t first = 0;                                      // the first that is not null
   std::string difference;  // such as "of pass 1 has no match in pass 2"; empty if all `passes` agree
 };
 
@@ -20,4 +20,4 @@ struct Joined {
 void join_passes(const Replays& replays, std::span<const size_t> passes,
                  const std::function<void(const Joined&)>& receive);
 
-}  // namespace aqlprof::report
+}  // namespace aqlprof::results

@@ -5,7 +5,7 @@
 #include <cerrno>
 #include <system_error>
 
-namespace aqlprof::report {
+namespace aqlprof::results {
 namespace {
 
 // The file is sparse, so a block costs only the pages that are used.
@@ -44,4 +44,4 @@ uint64_t LaunchIndex::get(const LaunchKey& key) const {
   return value;
 }
 
-}  // namespace aqlprof::report
+}  // namespace aqlprof::results

@@ -7,7 +7,7 @@
 #include <map>
 #include <memory>
 
-namespace aqlprof::report {
+namespace aqlprof::results {
 
 struct LaunchKey {
   size_t recording = 0;
@@ -29,4 +29,4 @@ class LaunchIndex {
   std::map<LaunchKey, uint64_t> blocks_;  // by their first launch
 };
 
-}  // namespace aqlprof::report
+}  // namespace aqlprof::results

@@ -7,7 +7,7 @@
 
 #include "profiler/results/results.h"
 
-namespace aqlprof::report {
+namespace aqlprof::results {
 
 // From LLVM's AMDGPUBaseInfo.cpp, PAL's gfx9Device.cpp and gfx12Device.cpp, Mesa's ac_gpu_info.c and the
 // kernel driver's kfd_queue.c.
@@ -59,8 +59,8 @@ const ShaderLimits* shader_limits(std::string_view target) {
   return nullptr;
 }
 
-std::optional<Occupancy> occupancy(const ShaderLimits& limits, const tool::Kernel& kernel,
-                                   const tool::Dispatch& dispatch) {
+std::optional<Occupancy> occupancy(const ShaderLimits& limits, const records::Kernel& kernel,
+                                   const records::Dispatch& dispatch) {
   if (kernel.wave_size != 32 && kernel.wave_size != 64) return {};
   const uint64_t group_waves = divide_up(volume(dispatch.workgroup), kernel.wave_size);
   if (group_waves == 0) return {};
@@ -87,4 +87,4 @@ std::optional<Occupancy> occupancy(const ShaderLimits& limits, const tool::Kerne
                    waves == slots ? "none" : limiter};
 }
 
-}  // namespace aqlprof::report
+}  // namespace aqlprof::results

@@ -7,7 +7,7 @@
 
 #include "profiler/records/records.h"
 
-namespace aqlprof::report {
+namespace aqlprof::results {
 
 struct ShaderLimits;
 
@@ -20,7 +20,7 @@ struct Occupancy {
 };
 
 // Nothing if the kernel's resources are unknown.
-std::optional<Occupancy> occupancy(const ShaderLimits& limits, const tool::Kernel& kernel,
-                                   const tool::Dispatch& dispatch);
+std::optional<Occupancy> occupancy(const ShaderLimits& limits, const records::Kernel& kernel,
+                                   const records::Dispatch& dispatch);
 
-}  // namespace aqlprof::report
+}  // namespace aqlprof::results

@@ -8,14 +8,14 @@
 
 #include "base/readable.h"
 
-namespace aqlprof::report {
+namespace aqlprof::results {
 namespace {
 
 void add_once(std::vector<std::string>& texts, const std::string& text) {
   if (std::ranges::find(texts, text) == texts.end()) texts.push_back(text);
 }
 
-void note_dispatch(Recording& recording, const tool::Dispatch& dispatch) {
+void note_dispatch(Recording& recording, const records::Dispatch& dispatch) {
   const auto fail = [&](std::string_view cause) {
     throw std::runtime_error(fmt::format("cannot read {}: it is damaged: dispatch {} {}",
                                          recording.path.string(), dispatch.id, cause));
@@ -47,20 +47,20 @@ Recording scan(const std::filesystem::path& path, size_t pass, const Run& run, R
     results.notices.push_back(fmt::format("{} is empty: its process recorded nothing", path.string()));
     return recording;
   }
-  tool::RecordReader reader(path);
-  while (const tool::Record* record = reader.next()) {
-    if (const auto* dispatch = std::get_if<tool::Dispatch>(record)) {
+  records::RecordReader reader(path);
+  while (const records::Record* record = reader.next()) {
+    if (const auto* dispatch = std::get_if<records::Dispatch>(record)) {
       note_dispatch(recording, *dispatch);
-    } else if (const auto* kernel = std::get_if<tool::Kernel>(record)) {
+    } else if (const auto* kernel = std::get_if<records::Kernel>(record)) {
       recording.kernels.emplace(kernel->id, *kernel);
-    } else if (const auto* layout = std::get_if<tool::Layout>(record)) {
+    } else if (const auto* layout = std::get_if<records::Layout>(record)) {
       recording.layouts.emplace(layout->id, *layout);
-    } else if (const auto* trace = std::get_if<tool::TraceFile>(record)) {
+    } else if (const auto* trace = std::get_if<records::TraceFile>(record)) {
       const auto file = (path.parent_path() / trace->path).lexically_normal();
       recording.traces[trace->dispatch].push_back({trace->engine, file});
-    } else if (const auto* notice = std::get_if<tool::Notice>(record)) {
+    } else if (const auto* notice = std::get_if<records::Notice>(record)) {
       add_once(results.tool_notices, notice->text);
-    } else if (const auto* process = std::get_if<tool::Process>(record)) {
+    } else if (const auto* process = std::get_if<records::Process>(record)) {
       recording.process = *process;
       if (!process->refusal.empty()) add_once(results.tool_notices, process->refusal);
     }
@@ -145,7 +145,7 @@ struct Plan {
 Plan scan_folder(const std::filesystem::path& folder, Results& results) {
   Plan plan{.folder = folder, .run = load_run(folder)};
   for (size_t pass = 1; pass <= plan.run.passes; ++pass) {
-    for (const auto& path : tool::record_files(pass_folder(folder, pass))) {
+    for (const auto& path : records::record_files(pass_folder(folder, pass))) {
       plan.passes[pass].push_back(scan(path, pass, plan.run, results));
     }
   }
@@ -202,4 +202,4 @@ std::vector<RecordedRun> survey(const std::vector<std::filesystem::path>& record
   return runs;
 }
 
-}  // namespace aqlprof::report
+}  // namespace aqlprof::results

@@ -9,7 +9,7 @@
 
 #include "profiler/results/results.h"
 
-namespace aqlprof::report {
+namespace aqlprof::results {
 
 // From a process's first dispatch on a GPU to its last.
 struct BusyTime {
@@ -22,10 +22,10 @@ struct BusyTime {
 struct Recording {
   std::filesystem::path path;
   size_t pass = 0;
-  tool::Process process;
+  records::Process process;
   std::map<uint32_t, uint32_t> gpus;  // the place of each node among its run's GPUs
-  std::map<uint32_t, tool::Layout> layouts;
-  std::map<uint32_t, tool::Kernel> kernels;
+  std::map<uint32_t, records::Layout> layouts;
+  std::map<uint32_t, records::Kernel> kernels;
   std::map<uint64_t, std::vector<ThreadTrace>> traces;  // by dispatch
   std::map<uint32_t, BusyTime> busy;                    // by node
   uint64_t dispatches = 0;  // a file that is still being written may have more by now
@@ -46,4 +46,4 @@ struct RecordedRun {
 // Reads every file once, so that any damage is found before output is written. Adds to the notices.
 std::vector<RecordedRun> survey(const std::vector<std::filesystem::path>& records, Results& results);
 
-}  // namespace aqlprof::report
+}  // namespace aqlprof::results

@@ -22,15 +22,15 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Definition, name, block, event, formula, unit
 
 }  // namespace aqlprof::metrics
 
-namespace aqlprof::tool {
+namespace aqlprof::records {
 
 NLOHMANN_JSON_SERIALIZE_ENUM(NameForm, {{NameForm::kDemangled, "demangled"},
                                         {NameForm::kMangled, "mangled"},
                                         {NameForm::kTruncated, "truncated"}})
 
-}  // namespace aqlprof::tool
+}  // namespace aqlprof::records
 
-namespace aqlprof::report {
+namespace aqlprof::results {
 
 NLOHMANN_JSON_SERIALIZE_ENUM(AgentIndex, {{AgentIndex::kRelative, "relative"},
                                           {AgentIndex::kAbsolute, "absolute"},
@@ -173,4 +173,4 @@ Run load_run(const fs::path& records) {
   }
 }
 
-}  // namespace aqlprof::report
+}  // namespace aqlprof::results

@@ -9,7 +9,7 @@
 #include "base/readable.h"
 #include "profiler/results/valuation.h"
 
-namespace aqlprof::report {
+namespace aqlprof::results {
 namespace {
 
 constexpr uint64_t kMismatchesNamed = 5;
@@ -44,7 +44,7 @@ class Merger {
       const uint64_t origin = clock_origin(recorded, runs);
       columns_.clear();
       for (const Replays& replays : recorded.processes) {
-        const tool::Process& process = replays.front().process;
+        const records::Process& process = replays.front().process;
         Device model{.run = &run, .pid = process.pid, .command = process.command, .origin = origin};
         if (run.rank) model.label += fmt::format("Rank {}, ", *run.rank);
         if (processes_of_rank[run.rank] > 1) model.label += fmt::format("PID {}, ", process.pid);
@@ -59,13 +59,13 @@ class Merger {
   }
 
  private:
-  struct Gpu {
+  struct GpuInMerge {
     Device& device;
     Valuation valuation;
     const ShaderLimits* limits;
   };
 
-  Gpu make_gpu(const Replays& replays, uint32_t place, const Device& model) {
+  GpuInMerge make_gpu(const Replays& replays, uint32_t place, const Device& model) {
     Device& device = results_.devices.emplace_back(model);
     device.index = results_.devices.size() - 1;
     device.agent = &nth_gpu(*model.run, place);
@@ -76,19 +76,19 @@ class Merger {
   }
 
   void add_process(const Replays& replays, std::span<const size_t> passes, const Device& model) {
-    std::map<uint32_t, Gpu> gpus;
-    std::map<const tool::Kernel*, size_t> names;
+    std::map<uint32_t, GpuInMerge> gpus;
+    std::map<const records::Kernel*, size_t> names;
     std::vector<ThreadTrace> traces;
     uint64_t last_id = replays.front().last_id;
 
     join_passes(replays, passes, [&](const Joined& joined) {
       const Recording& recording = replays[joined.first];
-      const tool::Dispatch& dispatch = *joined.dispatches[joined.first];
-      const tool::Kernel& kernel = recording.kernels.at(dispatch.kernel);
+      const records::Dispatch& dispatch = *joined.dispatches[joined.first];
+      const records::Kernel& kernel = recording.kernels.at(dispatch.kernel);
       const uint32_t place = recording.gpus.at(dispatch.node);
       if (!gpus.contains(place)) gpus.emplace(place, make_gpu(replays, place, model));
       if (!names.contains(&kernel)) names[&kernel] = name_index(kernel, model.run->name_form);
-      Gpu& gpu = gpus.at(place);
+      GpuInMerge& gpu = gpus.at(place);
       collect_traces(replays, joined, traces);
 
       const Row row{
@@ -118,8 +118,8 @@ class Merger {
     }
   }
 
-  size_t name_index(const tool::Kernel& kernel, NameForm form) {
-    const std::string name = tool::displayed_name(kernel.symbol, form);
+  size_t name_index(const records::Kernel& kernel, NameForm form) {
+    const std::string name = records::displayed_name(kernel.symbol, form);
     const auto [entry, is_new] = name_indices_.try_emplace(name, results_.kernel_names.size());
     if (is_new) results_.kernel_names.push_back(name);
     return entry->second;
@@ -160,4 +160,4 @@ Results merge(const std::vector<std::filesystem::path>& records, std::span<Sink*
   return results;
 }
 
-}  // namespace aqlprof::report
+}  // namespace aqlprof::results

@@ -15,7 +15,7 @@
 #include "profiler/results/occupancy.h"
 #include "profiler/results/run.h"
 
-namespace aqlprof::report {
+namespace aqlprof::results {
 
 inline uint64_t volume(const std::array<uint32_t, 3>& size) { return uint64_t{size[0]} * size[1] * size[2]; }
 
@@ -46,8 +46,8 @@ struct ThreadTrace {
 // One dispatch, with the values of all passes. Its times are those of the first pass that has it.
 struct Row {
   const Device& device;
-  const tool::Dispatch& dispatch;
-  const tool::Kernel& kernel;
+  const records::Dispatch& dispatch;
+  const records::Kernel& kernel;
   const std::string& name;
   size_t name_index;  // in Results::kernel_names
   uint64_t id;        // differs from the dispatch's own if the first pass lacks it
@@ -97,4 +97,4 @@ class Sink {
 // Gives every dispatch in these records folders to each sink, in memory that does not grow with their number.
 Results merge(const std::vector<std::filesystem::path>& records, std::span<Sink* const> sinks);
 
-}  // namespace aqlprof::report
+}  // namespace aqlprof::results

@@ -6,7 +6,7 @@
 #include <cstring>
 #include <tuple>
 
-namespace aqlprof::report {
+namespace aqlprof::results {
 
 uint64_t Agent::property(const std::string& key) const {
   const auto found = properties.find(key);
@@ -54,4 +54,4 @@ bool same_plan(const Run& a, const Run& b) {
   return plan(a) == plan(b);
 }
 
-}  // namespace aqlprof::report
+}  // namespace aqlprof::results

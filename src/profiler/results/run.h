@@ -9,11 +9,11 @@
 #include <string>
 #include <vector>
 
+#include "profiler/metrics/counter_blocks.h"
 #include "profiler/metrics/definitions.h"
-#include "profiler/metrics/gpu.h"
 #include "profiler/records/kernel_name.h"
 
-namespace aqlprof::report {
+namespace aqlprof::results {
 
 // A CPU or a GPU.
 struct Agent {
@@ -34,7 +34,7 @@ struct Agent {
   metrics::Topology topology() const;
 };
 
-using NameForm = tool::NameForm;
+using NameForm = records::NameForm;
 enum class AgentIndex : uint8_t { kRelative, kAbsolute, kTypeRelative };
 
 struct Run {
@@ -74,4 +74,4 @@ Run load_run(const std::filesystem::path& records);
 // Whether two runs are jobs of one plan for one rank, so that their passes belong together.
 bool same_plan(const Run& a, const Run& b);
 
-}  // namespace aqlprof::report
+}  // namespace aqlprof::results

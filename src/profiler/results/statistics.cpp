@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace aqlprof::report {
+namespace aqlprof::results {
 
 double Timing::deviation() const {
   return calls < 2 ? 0 : std::sqrt(squares / static_cast<double>(calls - 1));
@@ -62,4 +62,4 @@ std::vector<Statistics::NamedTiming> Statistics::by_time() const {
   return sorted;
 }
 
-}  // namespace aqlprof::report
+}  // namespace aqlprof::results

@@ -9,7 +9,7 @@
 
 #include "profiler/results/results.h"
 
-namespace aqlprof::report {
+namespace aqlprof::results {
 
 struct Timing {
   uint64_t calls = 0;
@@ -72,4 +72,4 @@ class Statistics : public Sink {
   std::map<Key, KernelTotal> totals_;
 };
 
-}  // namespace aqlprof::report
+}  // namespace aqlprof::results

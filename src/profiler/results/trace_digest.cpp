@@ -8,7 +8,7 @@
 #include "base/readable.h"
 #include "profiler/decode/decoder.h"
 
-namespace aqlprof::report {
+namespace aqlprof::results {
 namespace {
 
 constexpr size_t kMaxSteps = 512;
@@ -63,4 +63,4 @@ TraceDigest digest_trace(const std::filesystem::path& file, std::string_view tar
   return digester.finish(decode::decode_file(file, digester, decode::generation_of(target)));
 }
 
-}  // namespace aqlprof::report
+}  // namespace aqlprof::results

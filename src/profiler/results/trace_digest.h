@@ -9,7 +9,7 @@
 
 #include "profiler/decode/records.h"
 
-namespace aqlprof::report {
+namespace aqlprof::results {
 
 struct TraceDigest {
   decode::Summary summary;
@@ -21,4 +21,4 @@ struct TraceDigest {
 // Throws std::exception if the file is missing, or is no trace that the decoder knows.
 TraceDigest digest_trace(const std::filesystem::path& file, std::string_view target);
 
-}  // namespace aqlprof::report
+}  // namespace aqlprof::results

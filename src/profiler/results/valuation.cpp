@@ -4,7 +4,7 @@
 
 #include "profiler/metrics/catalogue.h"
 
-namespace aqlprof::report {
+namespace aqlprof::results {
 
 std::vector<Column> resolve_columns(const Run& run, const Agent& agent) {
   std::vector<Column> columns;
@@ -47,13 +47,13 @@ Valuation::Valuation(const Replays& replays, uint32_t gpu, std::vector<Column>& 
 }
 
 const metrics::Evaluator* Valuation::evaluate(const Joined& joined) {
-  const auto is_selected = [](const tool::Dispatch* part) { return part != nullptr && part->selected; };
+  const auto is_selected = [](const records::Dispatch* part) { return part != nullptr && part->selected; };
   if (quantities_.empty() || std::ranges::none_of(joined.dispatches, is_selected)) return nullptr;
 
   layouts_.clear();
   samples_.clear();
   for (size_t i = 0; i < replays_.size(); ++i) {
-    const tool::Dispatch* part = joined.dispatches[i];
+    const records::Dispatch* part = joined.dispatches[i];
     if (part == nullptr || part->layout == 0) continue;
     layouts_.push_back(&replays_[i].layouts.at(part->layout));
     samples_.insert(samples_.end(), part->values.begin(), part->values.end());
@@ -74,4 +74,4 @@ metrics::Evaluator Valuation::make_evaluator(const Layouts& layouts) const {
   return {quantities_, samples};
 }
 
-}  // namespace aqlprof::report
+}  // namespace aqlprof::results

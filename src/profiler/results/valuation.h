@@ -6,7 +6,7 @@
 
 #include "profiler/results/join.h"
 
-namespace aqlprof::report {
+namespace aqlprof::results {
 
 // The requested counters and metrics, then the raw counters that the metrics use.
 std::vector<Column> resolve_columns(const Run& run, const Agent& agent);
@@ -20,7 +20,7 @@ class Valuation {
   const metrics::Evaluator* evaluate(const Joined& joined);
 
  private:
-  using Layouts = std::vector<const tool::Layout*>;
+  using Layouts = std::vector<const records::Layout*>;
 
   metrics::Evaluator make_evaluator(const Layouts& layouts) const;
 
@@ -31,4 +31,4 @@ class Valuation {
   std::vector<uint64_t> samples_;
 };
 
-}  // namespace aqlprof::report
+}  // namespace aqlprof::results

@@ -61,11 +61,11 @@ std::vector<CounterRequest> counter_requests(const Value& value) {
   return requests;
 }
 
-std::vector<tool::Range> launch_ranges(const std::string& original) {
+std::vector<records::Range> launch_ranges(const std::string& original) {
   std::string text = without_gaps(original, "-", "-");
   std::ranges::replace_if(
       text, [](char letter) { return letter == '[' || letter == ']'; }, ' ');
-  std::vector<tool::Range> ranges;
+  std::vector<records::Range> ranges;
   for (const std::string& word : split_words(text)) {
     const size_t dash = word.find('-');
     try {
@@ -80,7 +80,7 @@ std::vector<tool::Range> launch_ranges(const std::string& original) {
 }
 
 // rocprof counts from 0 and leaves the end out.
-tool::Range dispatch_range(const std::string& text) {
+records::Range dispatch_range(const std::string& text) {
   const size_t colon = text.find(':');
   try {
     const uint64_t first = parse_number(text.substr(0, colon), 0, kLastNumber) + 1;
@@ -100,16 +100,16 @@ std::vector<uint32_t> gpu_numbers(const std::string& text) {
 }
 
 std::string checked_expression(const std::string& expression) {
-  const tool::KernelMatcher check({.include = expression});
+  const records::KernelMatcher check({.include = expression});
   return expression;
 }
 
 Collection chosen_dispatches(const Options& job) {
   Collection chosen;
-  tool::KernelFilter& filter = chosen.filter;
-  filter.name_form = is_on(job, "mangled_kernels")    ? tool::NameForm::kMangled
-                     : is_on(job, "truncate_kernels") ? tool::NameForm::kTruncated
-                                                      : tool::NameForm::kDemangled;
+  records::KernelFilter& filter = chosen.filter;
+  filter.name_form = is_on(job, "mangled_kernels")    ? records::NameForm::kMangled
+                     : is_on(job, "truncate_kernels") ? records::NameForm::kTruncated
+                                                      : records::NameForm::kDemangled;
   read_option(job, "kernel_include_regex", filter.include, checked_expression);
   read_option(job, "kernel_exclude_regex", filter.exclude, checked_expression);
   read_option(job, "kernel_iteration_range", filter.launches, launch_ranges);

@@ -44,7 +44,7 @@ std::string Node::refusal() const {
   if (std::ranges::find(targets, name) == targets.end())
     return "the library has no description of this target";
   try {
-    const metrics::Gpu accepted(topology());
+    const metrics::CounterBlocks accepted(topology());
     return "";
   } catch (const std::exception& error) {
     return error.what();

@@ -10,7 +10,7 @@
 
 namespace aqlprof::run {
 
-struct Node : report::Agent {
+struct Node : results::Agent {
   bool visible = true;      // not hidden by ROCR_VISIBLE_DEVICES
   std::string power_level;  // power_dpm_force_performance_level; empty if unknown
   uint64_t unique_id = 0;

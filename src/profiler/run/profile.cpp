@@ -37,10 +37,10 @@ std::string how_it_ended(Ending ending) {
 
 size_t count_trace_files(const std::filesystem::path& pass_folder) {
   size_t count = 0;
-  for (const std::filesystem::path& file : tool::record_files(pass_folder)) {
-    tool::RecordReader reader(file);
-    while (const tool::Record* record = reader.next())
-      count += std::holds_alternative<tool::TraceFile>(*record);
+  for (const std::filesystem::path& file : records::record_files(pass_folder)) {
+    records::RecordReader reader(file);
+    while (const records::Record* record = reader.next())
+      count += std::holds_alternative<records::TraceFile>(*record);
   }
   return count;
 }
@@ -93,7 +93,7 @@ class Session {
     std::filesystem::path prefix;
     size_t passes_before;
 
-    std::filesystem::path records() const { return report::records_folder(prefix); }
+    std::filesystem::path records() const { return results::records_folder(prefix); }
   };
 
   void add_output(const Request& request) {
@@ -105,7 +105,7 @@ class Session {
         throw std::runtime_error("jobs spell the output " + output.prefix.string() + " in two ways; use one");
       }
     }
-    report::Run& run = output.schedule.run;
+    results::Run& run = output.schedule.run;
     run.command = profiling_.command;
     run.host = host_name();
     run.simulated = machine_.simulated();
@@ -145,7 +145,7 @@ class Session {
     std::optional<size_t> only_pass;
     if (profiling_.only_pass) only_pass = *profiling_.only_pass - output.passes_before;
     try {
-      report::save_run(output.records(), output.schedule.run, only_pass);
+      results::save_run(output.records(), output.schedule.run, only_pass);
       const std::filesystem::path folder = absolute(output.prefix).parent_path();
       if (access(folder.c_str(), W_OK) != 0) throw std::system_error(errno, std::generic_category(), folder);
     } catch (const std::filesystem::filesystem_error& error) {
@@ -159,7 +159,7 @@ class Session {
     std::set<uint32_t> busy;
     for (const Output& output : outputs_) {
       for (const ScheduledPass& pass : output.schedule.passes) {
-        for (const tool::GpuJob& gpu : pass.job.gpus) {
+        for (const records::GpuJob& gpu : pass.job.gpus) {
           if (!gpu.groups.empty() || !gpu.trace.empty()) busy.insert(gpu.node);
         }
       }
@@ -180,7 +180,7 @@ class Session {
       const size_t number = output.passes_before + pass;
       if (pass_count_ > 1) notice(fmt::format("pass {} of {}: {}", number, pass_count_, scheduled.content));
 
-      const tool::Tally tally = run_pass(output, pass);
+      const records::Tally tally = run_pass(output, pass);
       attached |= tally.attached > 0;
       expects_counts |= scheduled.counts && tally.selected > 0;
       judge(scheduled, tally);
@@ -198,17 +198,17 @@ class Session {
   }
 
   static void tell_of_traces(const Output& output, size_t pass) {
-    const size_t files = count_trace_files(report::pass_folder(output.records(), pass));
+    const size_t files = count_trace_files(results::pass_folder(output.records(), pass));
     if (files == 0)
       return notice("no thread trace was saved: no chosen dispatch finished on a GPU that is traced");
     notice(fmt::format("saved {} as {}_*.att, for `aqlprof decode` and `aqlprof report`",
                        counted(files, "thread trace", "thread traces"), output.prefix.string()));
   }
 
-  tool::Tally run_pass(const Output& output, size_t pass) {
+  records::Tally run_pass(const Output& output, size_t pass) {
     const std::vector<ScheduledPass>& passes = output.schedule.passes;
-    tool::Job job = passes[pass - 1].job;
-    job.records = absolute(report::pass_folder(output.records(), pass));
+    records::Job job = passes[pass - 1].job;
+    job.records = absolute(results::pass_folder(output.records(), pass));
     job.trace_prefix = absolute(output.prefix);
     if (std::any_of(passes.begin(), passes.begin() + pass - 1, [](auto& other) { return other.traces; })) {
       job.trace_prefix += fmt::format("_pass{}", pass);
@@ -216,11 +216,11 @@ class Session {
     const std::filesystem::path job_file = job.records / "job";
     {
       const FileSizeErrors errors;
-      tool::write_job(job_file, job);
+      records::write_job(job_file, job);
     }
 
     Environment environment = machine_.environment();
-    tool::attach_tool(environment, profiling_.library_dir, job_file);
+    records::attach_tool(environment, profiling_.library_dir, job_file);
     const std::vector<std::string>& preload = output.request->preload;
     std::for_each(preload.rbegin(), preload.rend(),
                   [&](const std::string& library) { prepend_to_list(environment, "LD_PRELOAD", library); });
@@ -231,10 +231,10 @@ class Session {
       start();
     }
     std::filesystem::remove(job_file);
-    return tool::tally_records(job.records);
+    return records::tally_records(job.records);
   }
 
-  void judge(const ScheduledPass& pass, const tool::Tally& tally) {
+  void judge(const ScheduledPass& pass, const records::Tally& tally) {
     if (ending_.code != 0) notice("the program " + how_it_ended(ending_));
     for (const std::string& error : tally.errors) fail("error: " + error);
     if (tally.attached == 0 && tally.errors.empty()) {
@@ -250,11 +250,11 @@ class Session {
   }
 
   void write_results(const Output& output, bool expects_counts) {
-    report::Outputs wanted = output.request->outputs;
+    writers::Outputs wanted = output.request->outputs;
     wanted.prefix = output.prefix;
     try {
       const FileSizeErrors errors;
-      if (report::write_outputs({output.records()}, wanted, stderr).counted == 0 && expects_counts) {
+      if (writers::write_outputs({output.records()}, wanted, stderr).counted == 0 && expects_counts) {
         notice("the GPU filter matches no kernel dispatch: none ran on a GPU that had counters to collect");
       }
     } catch (const std::exception& error) {

@@ -33,7 +33,7 @@ void check_support(const Options& job, std::vector<std::string>& notices) {
   }
 }
 
-void add_format(const std::string& format, report::Outputs& outputs) {
+void add_format(const std::string& format, writers::Outputs& outputs) {
   if (format == "csv") {
     outputs.csv = true;
   } else if (format == "json") {
@@ -46,7 +46,7 @@ void add_format(const std::string& format, report::Outputs& outputs) {
   }
 }
 
-void add_outputs(const Options& job, report::Outputs& outputs) {
+void add_outputs(const Options& job, writers::Outputs& outputs) {
   if (job.contains("output_format")) {
     const Values& formats = job.at("output_format");
     for (const std::string& format : split_words(joined(formats))) {
@@ -62,11 +62,11 @@ void add_outputs(const Options& job, report::Outputs& outputs) {
   outputs.kernel_trace |= only_times || is_on(job, "kernel_trace");
 }
 
-report::AgentIndex agent_index(const std::string& text) {
+results::AgentIndex agent_index(const std::string& text) {
   const std::string kind = lower_case(text);
-  if (kind == "absolute") return report::AgentIndex::kAbsolute;
-  if (kind == "relative") return report::AgentIndex::kRelative;
-  if (kind == "type-relative" || kind == "type_relative") return report::AgentIndex::kTypeRelative;
+  if (kind == "absolute") return results::AgentIndex::kAbsolute;
+  if (kind == "relative") return results::AgentIndex::kRelative;
+  if (kind == "type-relative" || kind == "type_relative") return results::AgentIndex::kTypeRelative;
   throw std::invalid_argument(in_quotes(text) + " is not absolute, relative or type-relative");
 }
 
@@ -102,11 +102,11 @@ struct Draft {
   }
 
   Request finish(std::vector<std::string>& notices) {
-    if (is_on(common, "truncate_kernels")) request.name_form = report::NameForm::kTruncated;
+    if (is_on(common, "truncate_kernels")) request.name_form = results::NameForm::kTruncated;
     if (is_on(common, "mangled_kernels")) {
       if (is_on(common, "truncate_kernels"))
         notices.emplace_back("-T has no effect on the mangled names of -M");
-      request.name_form = report::NameForm::kMangled;
+      request.name_form = results::NameForm::kMangled;
     }
     read_option(common, "agent_index", request.agent_index, agent_index);
     if (common.contains("preload")) {

@@ -37,7 +37,7 @@ struct TraceRequest {
 
 // What to collect from one choice of dispatches: counters, groups that take turns, a trace, or only times.
 struct Collection {
-  tool::KernelFilter filter;
+  records::KernelFilter filter;
   std::vector<uint32_t> gpus;  // empty: all
   std::string choice;          // the two above in the user's words; equal where they are equal
   std::vector<CounterRequest> counters;
@@ -50,9 +50,9 @@ struct Collection {
 struct Request {
   std::string directory;  // these two still have their placeholders
   std::string name;
-  report::Outputs outputs;
-  report::NameForm name_form{};
-  report::AgentIndex agent_index{};
+  writers::Outputs outputs;
+  results::NameForm name_form{};
+  results::AgentIndex agent_index{};
   std::vector<std::string> definition_files;
   std::vector<std::string> preload;
   std::vector<Collection> collections;

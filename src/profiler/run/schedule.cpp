@@ -33,7 +33,7 @@ std::string abridged(const Names& names) {
 class Scheduler {
  public:
   Scheduler(const Request& request, const std::vector<Node>& nodes) : nodes_(nodes) {
-    report::Run& run = schedule_.run;
+    results::Run& run = schedule_.run;
     run.agents.assign(nodes.begin(), nodes.end());
     run.definitions = metrics::read_definition_files(request.definition_files);
     run.name_form = request.name_form;
@@ -42,20 +42,20 @@ class Scheduler {
     for (const Collection& collection : request.collections) add(collection);
     run.passes = schedule_.passes.size();
     // The report takes the names of all collections as one list, which has a limit too.
-    for (const Gpu& gpu : gpus_) gpu.catalogue.resolve_all(agent_of(gpu).requests);
+    for (const ScheduledGpu& gpu : gpus_) gpu.catalogue.resolve_all(agent_of(gpu).requests);
   }
 
   Schedule take() { return std::move(schedule_); }
 
  private:
-  struct Gpu {
+  struct ScheduledGpu {
     const Node* node;
     metrics::Catalogue catalogue;
   };
 
   // What one GPU is to measure of a list of requests.
   struct Share {
-    const Gpu* gpu;
+    const ScheduledGpu* gpu;
     std::vector<metrics::Quantity> quantities;
   };
 
@@ -85,13 +85,14 @@ class Scheduler {
   }
 
   void check_gpu_number(uint32_t number, const std::string& origin) const {
-    if (std::ranges::none_of(gpus_, [&](const Gpu& gpu) { return gpu.node->type_index == number; })) {
+    if (std::ranges::none_of(gpus_,
+                             [&](const ScheduledGpu& gpu) { return gpu.node->type_index == number; })) {
       throw std::runtime_error(fmt::format(
           "{}: there is no GPU {} to profile; `aqlprof gpus` shows their numbers", origin, number));
     }
   }
 
-  static bool chosen(const Gpu& gpu, const std::vector<uint32_t>& numbers) {
+  static bool chosen(const ScheduledGpu& gpu, const std::vector<uint32_t>& numbers) {
     return numbers.empty() || holds(numbers, gpu.node->type_index);
   }
 
@@ -111,10 +112,10 @@ class Scheduler {
         ScheduledPass{.job = {.gpus = idle_gpus_, .filter = collection.filter}, .choice = collection.choice});
   }
 
-  report::Agent& agent_of(const Gpu& gpu) { return schedule_.run.agents[gpu.node - nodes_.data()]; }
+  results::Agent& agent_of(const ScheduledGpu& gpu) { return schedule_.run.agents[gpu.node - nodes_.data()]; }
 
-  static tool::GpuJob& job_of(ScheduledPass& pass, const Gpu& gpu) {
-    return *std::ranges::find(pass.job.gpus, gpu.node->logical_node_id, &tool::GpuJob::node);
+  static records::GpuJob& job_of(ScheduledPass& pass, const ScheduledGpu& gpu) {
+    return *std::ranges::find(pass.job.gpus, gpu.node->logical_node_id, &records::GpuJob::node);
   }
 
   void add_counters(const Collection& collection) {
@@ -170,7 +171,7 @@ class Scheduler {
     pass.job.serialise_all = trace.serialise_all;
     pass.content = "thread trace";
     Names refusals;
-    for (const Gpu& gpu : gpus_) {
+    for (const ScheduledGpu& gpu : gpus_) {
       if (!chosen(gpu, collection.gpus) || !chosen(gpu, trace.gpus)) continue;
       try {
         job_of(pass, gpu).trace = trace_parameters(trace, *gpu.node, gpu.catalogue);
@@ -186,7 +187,7 @@ class Scheduler {
 
   // Adds the name to the list of each GPU that has it. That only some do costs a notice; that none does
   // throws.
-  void assign(const CounterRequest& request, std::map<const Gpu*, Names>& lists) {
+  void assign(const CounterRequest& request, std::map<const ScheduledGpu*, Names>& lists) {
     if (request.gpu) check_gpu_number(*request.gpu, request.name);
     Names lacking;
     std::string reason = request.name + " is for a GPU that `gpu` leaves out";
@@ -214,8 +215,8 @@ class Scheduler {
       throw std::runtime_error(fmt::format("{}: {} names are more than the limit of {}",
                                            requests.back().origin, requests.size(), metrics::kMaxRequests));
     }
-    std::map<const Gpu*, Names> lists;
-    for (const Gpu& gpu : gpus_) {
+    std::map<const ScheduledGpu*, Names> lists;
+    for (const ScheduledGpu& gpu : gpus_) {
       if (chosen(gpu, only)) lists[&gpu];
     }
     Names errors;
@@ -239,8 +240,8 @@ class Scheduler {
   static constexpr size_t kMostErrors = 10;
 
   const std::vector<Node>& nodes_;
-  std::vector<Gpu> gpus_;
-  std::vector<tool::GpuJob> idle_gpus_;
+  std::vector<ScheduledGpu> gpus_;
+  std::vector<records::GpuJob> idle_gpus_;
   Schedule schedule_;
 };
 

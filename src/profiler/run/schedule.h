@@ -11,7 +11,7 @@
 namespace aqlprof::run {
 
 struct ScheduledPass {
-  tool::Job job;        // without its paths
+  records::Job job;     // without its paths
   std::string content;  // for people: the names that it is for
   std::string choice;   // its filters, in the user's words
   bool counts = false;
@@ -19,7 +19,7 @@ struct ScheduledPass {
 };
 
 struct Schedule {
-  report::Run run;  // without what comes from the launch: command, host, rank, simulated
+  results::Run run;  // without what comes from the launch: command, host, rank, simulated
   std::vector<ScheduledPass> passes;
   std::vector<std::string> notices;
 };

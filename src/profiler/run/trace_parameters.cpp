@@ -58,8 +58,8 @@ void check_as_the_library_will(const std::vector<trace::Parameter>& parameters,
 
 }  // namespace
 
-std::vector<tool::TraceParameter> trace_parameters(const TraceRequest& request, const Node& gpu,
-                                                   const metrics::Catalogue& catalogue) {
+std::vector<records::TraceParameter> trace_parameters(const TraceRequest& request, const Node& gpu,
+                                                      const metrics::Catalogue& catalogue) {
   constexpr int kSimdMaskShift = 28;
   std::vector<trace::Parameter> parameters = {
       {trace::kTargetCu, target_unit(request, gpu)},
@@ -77,7 +77,7 @@ std::vector<tool::TraceParameter> trace_parameters(const TraceRequest& request, 
   }
   check_as_the_library_will(parameters, gpu.topology());
 
-  std::vector<tool::TraceParameter> for_tool;
+  std::vector<records::TraceParameter> for_tool;
   for_tool.reserve(parameters.size());
   for (const auto& [name, value] : parameters) for_tool.push_back({name, value});
   return for_tool;

@@ -11,7 +11,7 @@
 namespace aqlprof::run {
 
 // Throws std::runtime_error if this GPU cannot trace so, or would trace nothing.
-std::vector<tool::TraceParameter> trace_parameters(const TraceRequest& request, const Node& gpu,
-                                                   const metrics::Catalogue& catalogue);
+std::vector<records::TraceParameter> trace_parameters(const TraceRequest& request, const Node& gpu,
+                                                      const metrics::Catalogue& catalogue);
 
 }  // namespace aqlprof::run

@@ -16,33 +16,33 @@
 namespace aqlprof::selftest {
 namespace {
 
-using report::Agent;
+using results::Agent;
 using Counts = std::vector<uint64_t>;
 
 // The API's mask has 32 bits, as many as the largest GPU has engines.
 uint32_t traced_engines(const Agent& gpu) { return std::min(gpu.topology().se_count, 32U); }
 
-tool::GpuJob timing_job(const Agent& gpu) {
+records::GpuJob timing_job(const Agent& gpu) {
   return {.node = gpu.logical_node_id, .topology = gpu.topology()};
 }
 
-tool::GpuJob counter_job(const Agent& gpu) {
+records::GpuJob counter_job(const Agent& gpu) {
   const metrics::Catalogue catalogue(gpu.topology());
-  tool::GpuJob job = timing_job(gpu);
+  records::GpuJob job = timing_job(gpu);
   job.groups = {catalogue.gpu().events(catalogue.resolve("SQ_WAVES").inputs.at(0))};
   return job;
 }
 
-tool::GpuJob trace_job(const Agent& gpu) {
+records::GpuJob trace_job(const Agent& gpu) {
   const uint32_t engines = traced_engines(gpu);
-  tool::GpuJob job = timing_job(gpu);
+  records::GpuJob job = timing_job(gpu);
   job.trace = {{HSA_VEN_AMD_AQLPROFILE_PARAMETER_NAME_SE_MASK, static_cast<uint32_t>((1ULL << engines) - 1)},
                {HSA_VEN_AMD_AQLPROFILE_PARAMETER_NAME_ATT_BUFFER_SIZE, engines << 20}};
   return job;
 }
 
-std::vector<tool::Dispatch> known_dispatches(const std::filesystem::path& records) {
-  std::vector<tool::Dispatch> dispatches = tool::read_all<tool::Dispatch>(records);
+std::vector<records::Dispatch> known_dispatches(const std::filesystem::path& records) {
+  std::vector<records::Dispatch> dispatches = records::read_all<records::Dispatch>(records);
   if (dispatches.size() == kLaunches.size()) return dispatches;
   throw std::runtime_error(
       fmt::format("{} of {} dispatches were recorded", dispatches.size(), kLaunches.size()));
@@ -68,7 +68,7 @@ Finding compare_waves(const Agent& gpu, const std::vector<Counts>& parts, std::s
 }
 
 Finding judge_times(const Agent& /*gpu*/, const std::filesystem::path& records) {
-  for (const tool::Dispatch& dispatch : known_dispatches(records)) {
+  for (const records::Dispatch& dispatch : known_dispatches(records)) {
     if (dispatch.start >= dispatch.end) {
       return {false, fmt::format("dispatch {} started at {} ns and ended at {} ns", dispatch.id,
                                  dispatch.start, dispatch.end)};
@@ -79,7 +79,7 @@ Finding judge_times(const Agent& /*gpu*/, const std::filesystem::path& records) 
 
 Finding judge_counts(const Agent& gpu, const std::filesystem::path& records) {
   std::vector<Counts> samples;
-  for (const tool::Dispatch& dispatch : known_dispatches(records)) samples.push_back(dispatch.values);
+  for (const records::Dispatch& dispatch : known_dispatches(records)) samples.push_back(dispatch.values);
   return compare_waves(gpu, samples, "sample", "samples");
 }
 
@@ -93,7 +93,7 @@ struct FirstNotice : decode::Listener {
 Finding judge_traces(const Agent& gpu, const std::filesystem::path& records) {
   std::map<uint64_t, Counts> waves;  // by dispatch
   std::vector<std::string> faults;
-  for (const tool::TraceFile& file : tool::read_all<tool::TraceFile>(records)) {
+  for (const records::TraceFile& file : records::read_all<records::TraceFile>(records)) {
     FirstNotice fault;
     uint64_t& count = waves[file.dispatch].emplace_back();
     try {
@@ -105,7 +105,7 @@ Finding judge_traces(const Agent& gpu, const std::filesystem::path& records) {
     faults.push_back(fmt::format("dispatch {}, engine {}: {}", file.dispatch, file.engine, fault.text));
   }
   std::vector<Counts> engines;
-  for (const tool::Dispatch& dispatch : known_dispatches(records)) engines.push_back(waves[dispatch.id]);
+  for (const records::Dispatch& dispatch : known_dispatches(records)) engines.push_back(waves[dispatch.id]);
   Finding finding = compare_waves(gpu, engines, "engine", "engines");
   if (faults.empty()) return finding;
   return {false, fmt::format("{}\n{} damaged, the first in {}", finding.text,

@@ -19,13 +19,13 @@ struct Finding {
 // Both functions may throw std::exception.
 struct Check {
   std::string_view title;
-  tool::GpuJob (*job)(const report::Agent& gpu);
-  Finding (*judge)(const report::Agent& gpu, const std::filesystem::path& records);
+  records::GpuJob (*job)(const results::Agent& gpu);
+  Finding (*judge)(const results::Agent& gpu, const std::filesystem::path& records);
 };
 
 // In order. The first uses none of the library's packets, and so tells their faults from the machine's.
 extern const std::array<Check, 3> kChecks;
 
-uint32_t generation(const report::Agent& gpu);
+uint32_t generation(const results::Agent& gpu);
 
 }  // namespace aqlprof::selftest

@@ -88,7 +88,7 @@ struct Attempt {
 
 Finding judge(const Check& check, const run::Node& gpu, const Attempt& attempt, const fs::path& records) {
   if (attempt.ending.code != 0) return {false, attempt.failure()};
-  const tool::Tally tally = tool::tally_records(records);
+  const records::Tally tally = records::tally_records(records);
   if (!tally.errors.empty()) return {false, tally.errors.front()};
   if (tally.attached == 0) return {false, "the tool never attached to the HSA runtime"};
   try {
@@ -164,11 +164,12 @@ class Tester {
     return passed;
   }
 
-  Attempt launch(const run::Node& gpu, const tool::GpuJob& job, const fs::path& records) const {
+  Attempt launch(const run::Node& gpu, const records::GpuJob& job, const fs::path& records) const {
     fs::create_directory(records);
-    tool::write_job(records / "job", {.records = records, .gpus = {job}, .trace_prefix = records / "trace"});
+    records::write_job(records / "job",
+                       {.records = records, .gpus = {job}, .trace_prefix = records / "trace"});
     Environment environment = machine_.environment();
-    tool::attach_tool(environment, library_dir_, records / "job");
+    records::attach_tool(environment, library_dir_, records / "job");
 
     Attempt attempt;
     const fs::path log = records / "output.txt";

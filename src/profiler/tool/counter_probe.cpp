@@ -65,7 +65,7 @@ void CounterProbe::close(std::vector<Packet>& packets) const {
   packets.push_back(vendor_packet(packets_.stop_packet, kBarrierBit));
 }
 
-void CounterProbe::collect(Dispatch& dispatch) {
+void CounterProbe::collect(records::Dispatch& dispatch) {
   const auto add = [](aqlprofile_pmc_event_t, uint64_t /*sample_id*/, uint64_t value, void* values) {
     static_cast<std::vector<uint64_t>*>(values)->push_back(value);
     return HSA_STATUS_SUCCESS;

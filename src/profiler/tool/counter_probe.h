@@ -22,7 +22,7 @@ class CounterProbe final : public Probe {
 
   void open(std::vector<Packet>& packets) override;
   void close(std::vector<Packet>& packets) const override;
-  void collect(Dispatch& dispatch) override;
+  void collect(records::Dispatch& dispatch) override;
 
  private:
   aqlprofile_agent_handle_t agent_;

@@ -10,8 +10,8 @@
 
 namespace aqlprof::tool {
 
-Device::Device(const Runtime& runtime, Context& shared, hsa_agent_t gpu, const Gpu& identity,
-               const GpuJob& job)
+Device::Device(const Runtime& runtime, Context& shared, hsa_agent_t gpu, const records::GpuSeen& identity,
+               const records::GpuJob& job)
     : hsa(runtime),
       context(shared),
       agent(gpu),
@@ -50,7 +50,8 @@ void Device::set_up_counters() {
     const auto make = [this, registered, &events, layout] {
       return std::make_unique<CounterProbe>(registered, events, layout, memory);
     };
-    context.recorder.add(Layout{layout, job_.node, static_cast<uint32_t>(pools_.size()), make()->samples()});
+    context.recorder.add(
+        records::Layout{layout, job_.node, static_cast<uint32_t>(pools_.size()), make()->samples()});
     pools_.emplace_back(make, kDepth);
   }
 }
@@ -70,7 +71,7 @@ Launch Device::describe(const hsa_kernel_dispatch_packet_t& packet, uint32_t que
                  .lds_bytes = packet.group_segment_size,
                  .scratch_bytes = packet.private_segment_size},
       .symbol = kernel.symbol};
-  Dispatch& record = launch.record;
+  records::Dispatch& record = launch.record;
   record.selected = kernel.symbol->accepted && context.matcher.accepts_launch(record.launch, record.id);
   if (record.selected && !pools_.empty()) {
     launch.probes = &pools_[history_.selected++ / context.job.group_interval % pools_.size()];
@@ -88,8 +89,8 @@ bool Device::report_stall(Queue* queue, const Launch& launch) {
       fmt::format("kernel {} (dispatch {}) has held agent {} for {} s, with {} other queue(s) waiting. "
                   "Profiled kernels run alone: if this one waits for another kernel, leave both out with "
                   "--kernel-exclude-regex",
-                  displayed_name(launch.symbol->name, context.job.filter.name_form), launch.record.id,
-                  job_.node, context.job.stall_seconds, waiting));
+                  records::displayed_name(launch.symbol->name, context.job.filter.name_form),
+                  launch.record.id, job_.node, context.job.stall_seconds, waiting));
   return true;
 }
 

@@ -24,7 +24,7 @@ struct History {
 
 // A dispatch, from its submission until it is recorded.
 struct Launch {
-  Dispatch record;
+  records::Dispatch record;
   const Symbol* symbol = nullptr;
   ProbePool* probes = nullptr;  // null if it is only timed
   bool alone = false;
@@ -32,14 +32,14 @@ struct Launch {
 
 // What lasts as long as the process.
 struct Context {
-  Context(Job job_to_do, const Process& process)
+  Context(records::Job job_to_do, const records::Process& process)
       : job(std::move(job_to_do)),
         matcher(job.filter),
         recorder(job.records, process),
         traces(recorder, job.trace_prefix) {}
 
-  const Job job;
-  const KernelMatcher matcher;
+  const records::Job job;
+  const records::KernelMatcher matcher;
   Recorder recorder;
   TraceStore traces;
   std::map<uint32_t, History> histories;  // by node
@@ -50,7 +50,8 @@ class Device {
   // Dispatches that one queue may have on the GPU. More save round trips to the host, but lengthen turns.
   static constexpr size_t kDepth = 16;
 
-  Device(const Runtime& runtime, Context& shared, hsa_agent_t gpu, const Gpu& identity, const GpuJob& job);
+  Device(const Runtime& runtime, Context& shared, hsa_agent_t gpu, const records::GpuSeen& identity,
+         const records::GpuJob& job);
 
   // Call once, before the first queue. If the library refuses, that is reported and dispatches are only
   // timed.
@@ -86,7 +87,7 @@ class Device {
  private:
   void set_up_counters();
 
-  const GpuJob& job_;
+  const records::GpuJob& job_;
   History& history_;
   KernelTable kernels_;
   std::deque<ProbePool> pools_;  // one for each group of counters, or one for the trace

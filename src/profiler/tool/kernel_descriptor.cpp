@@ -24,7 +24,7 @@ constexpr uint32_t bits(uint32_t word, int first, int count) { return word >> fi
 
 }  // namespace
 
-void read_resources(const KernelDescriptor& descriptor, std::string_view target, Kernel& kernel) {
+void read_resources(const KernelDescriptor& descriptor, std::string_view target, records::Kernel& kernel) {
   const RegisterFile file = register_file(target);
   const bool rdna = file == RegisterFile::kRdna;
   const bool wave32 = rdna && (descriptor.properties & KernelDescriptor::kWave32) != 0;

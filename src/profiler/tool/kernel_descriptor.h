@@ -27,6 +27,6 @@ struct KernelDescriptor {
 static_assert(sizeof(KernelDescriptor) == 64);
 
 // Fills in the resources of `kernel`. `target` is the one that the code was built for, such as gfx90a.
-void read_resources(const KernelDescriptor& descriptor, std::string_view target, Kernel& kernel);
+void read_resources(const KernelDescriptor& descriptor, std::string_view target, records::Kernel& kernel);
 
 }  // namespace aqlprof::tool

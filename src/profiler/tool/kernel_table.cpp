@@ -4,8 +4,8 @@
 
 namespace aqlprof::tool {
 
-KernelTable::KernelTable(const Runtime& hsa, Recorder& recorder, const KernelMatcher& matcher, Gpu gpu,
-                         Symbols& symbols)
+KernelTable::KernelTable(const Runtime& hsa, Recorder& recorder, const records::KernelMatcher& matcher,
+                         records::GpuSeen gpu, Symbols& symbols)
     : hsa_(hsa), recorder_(recorder), matcher_(matcher), gpu_(std::move(gpu)), symbols_(symbols) {}
 
 const KernelTable::Entry& KernelTable::find(uint64_t kernel_object) {
@@ -20,7 +20,7 @@ void KernelTable::forget(hsa_executable_t executable) {
 
 KernelTable::Entry KernelTable::learn(uint64_t kernel_object) {
   const auto* address = reinterpret_cast<const void*>(kernel_object);
-  Kernel kernel{.id = recorder_.new_kernel_id(), .node = gpu_.node};
+  records::Kernel kernel{.id = recorder_.new_kernel_id(), .node = gpu_.node};
   hsa_executable_t executable{};
   if (hsa_.loader.hsa_ven_amd_loader_query_executable(address, &executable) == HSA_STATUS_SUCCESS) {
     kernel.symbol = symbol_name(executable, kernel_object);

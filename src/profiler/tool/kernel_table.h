@@ -28,8 +28,8 @@ class KernelTable {
     hsa_executable_t executable{};
   };
 
-  KernelTable(const Runtime& hsa, Recorder& recorder, const KernelMatcher& matcher, Gpu gpu,
-              Symbols& symbols);
+  KernelTable(const Runtime& hsa, Recorder& recorder, const records::KernelMatcher& matcher,
+              records::GpuSeen gpu, Symbols& symbols);
 
   // Records a kernel that is new.
   const Entry& find(uint64_t kernel_object);
@@ -43,8 +43,8 @@ class KernelTable {
 
   const Runtime& hsa_;
   Recorder& recorder_;
-  const KernelMatcher& matcher_;
-  Gpu gpu_;
+  const records::KernelMatcher& matcher_;
+  records::GpuSeen gpu_;
   Symbols& symbols_;
   std::unordered_map<uint64_t, Entry> loaded_;
 };

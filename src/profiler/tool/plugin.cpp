@@ -115,22 +115,22 @@ void hook(const ApiTable& table) {
   table.set_amd(amd);
 }
 
-Process describe_process(std::string refusal) {
+records::Process describe_process(std::string refusal) {
   timespec now{};
   clock_gettime(CLOCK_BOOTTIME, &now);
-  Process process{.pid = static_cast<uint32_t>(getpid()),
-                  .parent_pid = static_cast<uint32_t>(getppid()),
-                  .attach_time = static_cast<uint64_t>(now.tv_sec * 1'000'000'000 + now.tv_nsec),
-                  .refusal = std::move(refusal)};
+  records::Process process{.pid = static_cast<uint32_t>(getpid()),
+                           .parent_pid = static_cast<uint32_t>(getppid()),
+                           .attach_time = static_cast<uint64_t>(now.tv_sec * 1'000'000'000 + now.tv_nsec),
+                           .refusal = std::move(refusal)};
   std::ifstream arguments("/proc/self/cmdline");
   for (std::string argument; std::getline(arguments, argument, '\0');) process.command.push_back(argument);
   return process;
 }
 
-void open_context(const Process& process) {
-  const char* job_file = std::getenv(kJobVariable);
-  if (job_file == nullptr) throw std::runtime_error(fmt::format("{} is not set", kJobVariable));
-  Job job = read_job(job_file);
+void open_context(const records::Process& process) {
+  const char* job_file = std::getenv(records::kJobVariable);
+  if (job_file == nullptr) throw std::runtime_error(fmt::format("{} is not set", records::kJobVariable));
+  records::Job job = records::read_job(job_file);
   try {
     context = new Context(std::move(job), process);
   } catch (const std::system_error& error) {

@@ -24,7 +24,7 @@ class Probe {
   virtual void close(std::vector<Packet>& packets) const = 0;
 
   // Once those have run.
-  virtual void collect(Dispatch& dispatch) = 0;
+  virtual void collect(records::Dispatch& dispatch) = 0;
 };
 
 // Probes of one kind. It starts with one, and grows only while dispatches follow each other closely.

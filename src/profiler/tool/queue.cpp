@@ -266,7 +266,7 @@ bool Queue::await(const Flight& flight) {
 
 void Queue::record(const Flight& flight) {
   if (!flight.is_dispatch()) return;
-  auto& dispatch = std::get<Dispatch>(record_) = flight.entry.launch.record;
+  auto& dispatch = std::get<records::Dispatch>(record_) = flight.entry.launch.record;
   try {
     hsa_amd_profiling_dispatch_time_t time{};
     hsa_.check(hsa_.amd.get_dispatch_time(device_.agent, flight.timed(), &time), "cannot read its times");
@@ -277,7 +277,7 @@ void Queue::record(const Flight& flight) {
     dispatch.values.clear();
     device_.context.recorder.fail(fmt::format("dispatch {}: {}", dispatch.id, error.what()));
   }
-  encode(record_, bytes_);
+  records::encode(record_, bytes_);
 }
 
 }  // namespace aqlprof::tool

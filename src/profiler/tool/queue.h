@@ -91,7 +91,7 @@ class Queue {
   std::condition_variable took_off_;
 
   // The watcher's own, kept for their capacity.
-  Record record_ = Dispatch{};
+  records::Record record_ = records::Dispatch{};
   std::string bytes_;
 
   std::optional<HardwareQueue> hardware_;

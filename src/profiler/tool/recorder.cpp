@@ -10,7 +10,7 @@ namespace aqlprof::tool {
 
 void say(std::string_view text) { std::fprintf(stderr, "aqlprof: %s\n", terminal_text(text).c_str()); }
 
-Recorder::Recorder(const std::filesystem::path& folder, const Process& process)
+Recorder::Recorder(const std::filesystem::path& folder, const records::Process& process)
     : writer_(folder, process.pid) {
   writer_.add(process);
 }
@@ -25,20 +25,20 @@ void Recorder::write(const std::string& bytes) {
   }
 }
 
-void Recorder::add(const Record& record) {
+void Recorder::add(const records::Record& record) {
   std::string bytes;
-  encode(record, bytes);
+  records::encode(record, bytes);
   write(bytes);
 }
 
 void Recorder::warn(const std::string& text) {
   say("warning: " + text);
-  add(Notice{false, text});
+  add(records::Notice{false, text});
 }
 
 void Recorder::fail(const std::string& text) {
   say(text);
-  add(Notice{true, text});
+  add(records::Notice{true, text});
 }
 
 }  // namespace aqlprof::tool

@@ -18,12 +18,12 @@ void say(std::string_view text);
 class Recorder {
  public:
   // Throws std::system_error. Later failures are printed and noted in the file, and the application goes on.
-  Recorder(const std::filesystem::path& folder, const Process& process);
+  Recorder(const std::filesystem::path& folder, const records::Process& process);
 
   const std::filesystem::path& path() const { return writer_.path(); }
 
   void write(const std::string& bytes);
-  void add(const Record& record);
+  void add(const records::Record& record);
   void warn(const std::string& text);
   void fail(const std::string& text);
 
@@ -34,7 +34,7 @@ class Recorder {
   uint32_t new_layout_id() { return ++layouts_; }
 
  private:
-  RecordWriter writer_;
+  records::RecordWriter writer_;
   std::atomic<bool> broken_ = false;
   std::atomic<uint64_t> dispatches_ = 0;
   std::atomic<uint64_t> code_objects_ = 0;

@@ -23,7 +23,7 @@ void Session::add_gpu(hsa_agent_t handle) {
   hsa_.core.hsa_agent_get_info_fn(handle, HSA_AGENT_INFO_NODE, &agent.identity.node);
   agent.identity.target = name.data();
 
-  const auto job = std::ranges::find(context_.job.gpus, agent.identity.node, &GpuJob::node);
+  const auto job = std::ranges::find(context_.job.gpus, agent.identity.node, &records::GpuJob::node);
   if (job != context_.job.gpus.end()) agent.job = &*job;
   agent.identity.left_alone =
       agent.job != nullptr ? job->left_alone : "aqlprof did not see it before the start";
@@ -98,10 +98,10 @@ void Session::code_object_loaded(hsa_executable_t executable, hsa_agent_t handle
     hsa_.loader.hsa_ven_amd_loader_loaded_code_object_get_info(loaded, attribute, &value);
     return value;
   };
-  const CodeObject object{.id = context_.recorder.new_code_object_id(),
-                          .node = agent->identity.node,
-                          .address = info(HSA_VEN_AMD_LOADER_LOADED_CODE_OBJECT_INFO_LOAD_BASE),
-                          .size = info(HSA_VEN_AMD_LOADER_LOADED_CODE_OBJECT_INFO_LOAD_SIZE)};
+  const records::CodeObject object{.id = context_.recorder.new_code_object_id(),
+                                   .node = agent->identity.node,
+                                   .address = info(HSA_VEN_AMD_LOADER_LOADED_CODE_OBJECT_INFO_LOAD_BASE),
+                                   .size = info(HSA_VEN_AMD_LOADER_LOADED_CODE_OBJECT_INFO_LOAD_SIZE)};
   // The runtime maps a file, so every code object is stored in memory.
   const std::string_view elf(
       reinterpret_cast<const char*>(

@@ -36,8 +36,8 @@ class Session {
  private:
   struct Agent {
     hsa_agent_t handle{};
-    Gpu identity;
-    const GpuJob* job = nullptr;
+    records::GpuSeen identity;
+    const records::GpuJob* job = nullptr;
     std::optional<Device> device;  // unless it is left alone
     std::optional<EnablePacket> enable;
     std::mutex preparing;

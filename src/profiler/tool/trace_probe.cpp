@@ -6,11 +6,11 @@
 
 namespace aqlprof::tool {
 
-TraceProbe::TraceProbe(hsa_agent_t agent, const GpuJob& job, GpuMemory& memory, TraceStore& store,
+TraceProbe::TraceProbe(hsa_agent_t agent, const records::GpuJob& job, GpuMemory& memory, TraceStore& store,
                        Recorder& recorder)
     : agent_(agent), node_(job.node), memory_(memory), store_(store), recorder_(recorder) {
   std::vector<aqlprofile_att_parameter_t> parameters;
-  for (const TraceParameter& parameter : job.trace) {
+  for (const records::TraceParameter& parameter : job.trace) {
     parameters.push_back(std::bit_cast<aqlprofile_att_parameter_t>(parameter));
   }
   const aqlprofile_att_profile_t profile{agent, parameters.data(), static_cast<uint32_t>(parameters.size())};
@@ -38,11 +38,11 @@ void TraceProbe::close(std::vector<Packet>& packets) const {
 void TraceProbe::update_markers() {
   std::map<uint64_t, Marker> unloaded = std::move(markers_);
   markers_.clear();
-  const std::vector<CodeObject> loaded = store_.loaded_on(node_);
-  for (const CodeObject& object : loaded) markers_.insert(unloaded.extract(object.id));
+  const std::vector<records::CodeObject> loaded = store_.loaded_on(node_);
+  for (const records::CodeObject& object : loaded) markers_.insert(unloaded.extract(object.id));
   for (const auto& entry : unloaded) aqlprofile_att_delete_packets(entry.second.handle);
 
-  for (const CodeObject& object : loaded) {
+  for (const records::CodeObject& object : loaded) {
     if (markers_.contains(object.id)) continue;
     const aqlprofile_att_codeobj_data_t data{
         .id = object.id, .addr = object.address, .size = object.size, .agent = agent_, .fromStart = 1};
@@ -54,10 +54,10 @@ void TraceProbe::update_markers() {
   }
 }
 
-void TraceProbe::collect(Dispatch& dispatch) {
+void TraceProbe::collect(records::Dispatch& dispatch) {
   struct Walk {
     TraceStore& store;
-    const Dispatch& dispatch;
+    const records::Dispatch& dispatch;
   } walk{store_, dispatch};
   const auto save = [](uint32_t engine, void* data, uint64_t size, void* context) {
     const auto& state = *static_cast<Walk*>(context);

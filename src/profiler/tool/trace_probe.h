@@ -14,12 +14,13 @@ namespace aqlprof::tool {
 class TraceProbe final : public Probe {
  public:
   // Throws std::runtime_error with the library's reason.
-  TraceProbe(hsa_agent_t agent, const GpuJob& job, GpuMemory& memory, TraceStore& store, Recorder& recorder);
+  TraceProbe(hsa_agent_t agent, const records::GpuJob& job, GpuMemory& memory, TraceStore& store,
+             Recorder& recorder);
   ~TraceProbe() override;
 
   void open(std::vector<Packet>& packets) override;
   void close(std::vector<Packet>& packets) const override;
-  void collect(Dispatch& dispatch) override;
+  void collect(records::Dispatch& dispatch) override;
 
  private:
   // Tells the decoder where a code object lies.

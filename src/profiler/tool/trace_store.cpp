@@ -12,7 +12,7 @@ namespace aqlprof::tool {
 TraceStore::TraceStore(Recorder& recorder, std::filesystem::path prefix)
     : recorder_(recorder), prefix_(std::move(prefix)) {}
 
-void TraceStore::add_code_object(uint64_t executable, CodeObject object, std::string_view target,
+void TraceStore::add_code_object(uint64_t executable, records::CodeObject object, std::string_view target,
                                  std::string_view elf) {
   object.path = save(fmt::format("_{}_code_object_id_{}.out", target, object.id), elf);
   if (!object.path.empty()) recorder_.add(object);
@@ -30,19 +30,19 @@ void TraceStore::forget_all() {
   loaded_.clear();
 }
 
-std::vector<CodeObject> TraceStore::loaded_on(uint32_t node) const {
+std::vector<records::CodeObject> TraceStore::loaded_on(uint32_t node) const {
   const std::lock_guard lock(mutex_);
-  std::vector<CodeObject> objects;
+  std::vector<records::CodeObject> objects;
   for (const auto& entry : loaded_) {
     if (entry.second.node == node) objects.push_back(entry.second);
   }
   return objects;
 }
 
-void TraceStore::add_trace(const Dispatch& dispatch, uint32_t engine, std::string_view data) {
+void TraceStore::add_trace(const records::Dispatch& dispatch, uint32_t engine, std::string_view data) {
   const std::string path =
       save(fmt::format("_{}_shader_engine_{}_{}.att", dispatch.node, engine, dispatch.id), data);
-  if (!path.empty()) recorder_.add(TraceFile{dispatch.id, dispatch.node, engine, path});
+  if (!path.empty()) recorder_.add(records::TraceFile{dispatch.id, dispatch.node, engine, path});
 }
 
 std::string TraceStore::save(const std::string& suffix, std::string_view data) {

@@ -18,12 +18,13 @@ class TraceStore {
   TraceStore(Recorder& recorder, std::filesystem::path prefix);
 
   // The path of `object` is filled in here.
-  void add_code_object(uint64_t executable, CodeObject object, std::string_view target, std::string_view elf);
+  void add_code_object(uint64_t executable, records::CodeObject object, std::string_view target,
+                       std::string_view elf);
   void forget_executable(uint64_t executable);
   void forget_all();
-  std::vector<CodeObject> loaded_on(uint32_t node) const;
+  std::vector<records::CodeObject> loaded_on(uint32_t node) const;
 
-  void add_trace(const Dispatch& dispatch, uint32_t engine, std::string_view data);
+  void add_trace(const records::Dispatch& dispatch, uint32_t engine, std::string_view data);
 
  private:
   // Returns the path for the record, or nothing if it failed.
@@ -34,7 +35,7 @@ class TraceStore {
   std::filesystem::path prefix_;
   std::once_flag claimed_;
   mutable std::mutex mutex_;
-  std::multimap<uint64_t, CodeObject> loaded_;  // by executable
+  std::multimap<uint64_t, records::CodeObject> loaded_;  // by executable
 };
 
 }  // namespace aqlprof::tool

@@ -12,7 +12,7 @@
 #include "base/output_file.h"
 #include "profiler/writers/writers.h"
 
-namespace aqlprof::report {
+namespace aqlprof::writers {
 namespace {
 
 std::vector<std::string> words_of(const std::string& text) {
@@ -20,15 +20,15 @@ std::vector<std::string> words_of(const std::string& text) {
   return {std::istream_iterator<std::string>(stream), {}};
 }
 
-class CsvFile : public Sink {
+class CsvFile : public results::Sink {
  public:
   CsvFile(const std::filesystem::path& path, const std::string& columns) : file_(path) {
     file_.print("\"{}\"\n", fmt::join(words_of(columns), "\",\""));
   }
 
-  void add(const Row&) override {}
+  void add(const results::Row&) override {}
 
-  std::optional<std::filesystem::path> finish(const Results& results) final {
+  std::optional<std::filesystem::path> finish(const results::Results& results) final {
     add_last_rows(results);
     if (has_rows_) {
       file_.commit();
@@ -40,7 +40,7 @@ class CsvFile : public Sink {
   }
 
  protected:
-  virtual void add_last_rows(const Results&) {}
+  virtual void add_last_rows(const results::Results&) {}
 
   template <typename... Fields>
   void add_row(const Fields&... fields) {
@@ -53,10 +53,12 @@ class CsvFile : public Sink {
   bool has_rows_ = false;
 };
 
-std::string agent_field(const Row& row) { return csv_string(row.device.run->label(*row.device.agent)); }
+std::string agent_field(const results::Row& row) {
+  return csv_string(row.device.run->label(*row.device.agent));
+}
 
 // LDS_Block_Size to SGPR_Count.
-std::string resource_fields(const Row& row) {
+std::string resource_fields(const results::Row& row) {
   constexpr uint64_t kLdsBlock = 512;
   return fmt::format("{},{},{},{},{}", (row.dispatch.lds_bytes + kLdsBlock - 1) / kLdsBlock * kLdsBlock,
                      row.dispatch.scratch_bytes, row.kernel.vgprs, row.kernel.agprs, row.kernel.sgprs);
@@ -70,13 +72,13 @@ class CounterCollection : public CsvFile {
                 "Kernel_Name Workgroup_Size LDS_Block_Size Scratch_Size VGPR_Count Accum_VGPR_Count "
                 "SGPR_Count Counter_Name Counter_Value Start_Timestamp End_Timestamp") {}
 
-  void add(const Row& row) override {
+  void add(const results::Row& row) override {
     if (row.values == nullptr) return;
-    const tool::Dispatch& dispatch = row.dispatch;
+    const records::Dispatch& dispatch = row.dispatch;
     const std::string lead =
         fmt::format("{0},{0},{1},{2},{3},{4},{5},{6},{7},{8},{9}", row.id, agent_field(row), dispatch.queue,
-                    row.device.pid, dispatch.thread, volume(dispatch.grid), dispatch.kernel,
-                    csv_string(row.name), volume(dispatch.workgroup), resource_fields(row));
+                    row.device.pid, dispatch.thread, results::volume(dispatch.grid), dispatch.kernel,
+                    csv_string(row.name), results::volume(dispatch.workgroup), resource_fields(row));
     for (size_t column = 0; column < row.device.columns.size(); ++column) {
       if (!row.reports(column)) continue;
       add_row(lead, csv_string(row.device.columns[column].quantity.name), number(row.values->total(column)),
@@ -100,9 +102,9 @@ class KernelTrace : public CsvFile {
                 "SGPR_Count Workgroup_Size_X Workgroup_Size_Y Workgroup_Size_Z Grid_Size_X Grid_Size_Y "
                 "Grid_Size_Z") {}
 
-  void add(const Row& row) override {
+  void add(const results::Row& row) override {
     constexpr int kStream = 0;  // streams belong to HIP, and cannot be seen from HSA
-    const tool::Dispatch& dispatch = row.dispatch;
+    const records::Dispatch& dispatch = row.dispatch;
     add_row(csv_string("KERNEL_DISPATCH"), agent_field(row), dispatch.queue, kStream, dispatch.thread, row.id,
             dispatch.kernel, csv_string(row.name), row.id, dispatch.start, dispatch.end, resource_fields(row),
             fmt::format("{},{}", fmt::join(dispatch.workgroup, ","), fmt::join(dispatch.grid, ",")));
@@ -112,7 +114,7 @@ class KernelTrace : public CsvFile {
 // rocprofv3 writes the numbers of this file by other rules than those of the counters.
 class KernelStats : public CsvFile {
  public:
-  KernelStats(const std::filesystem::path& path, const Statistics& statistics)
+  KernelStats(const std::filesystem::path& path, const results::Statistics& statistics)
       : CsvFile(path, "Name Calls TotalDurationNs AverageNs Percentage MinNs MaxNs StdDev"),
         statistics_(statistics) {}
 
@@ -125,14 +127,14 @@ class KernelStats : public CsvFile {
     return value > 0.01 ? fmt::format("{:.{}f}", value, value >= 1 ? 2 : 4) : fmt::format("{:.3e}", value);
   }
 
-  void add_last_rows(const Results& results) override {
+  void add_last_rows(const results::Results& results) override {
     for (const auto& [name_index, timing, share] : statistics_.by_time()) {
       add_row(csv_string(results.kernel_names[name_index]), timing.calls, timing.total, number(timing.mean()),
               percentage(share), timing.shortest, timing.longest, number(timing.deviation()));
     }
   }
 
-  const Statistics& statistics_;
+  const results::Statistics& statistics_;
 };
 
 constexpr const char* kAgentProperties =
@@ -154,12 +156,12 @@ class AgentInfo : public CsvFile {
 
  private:
   // The format has no column for a host, so it describes the first.
-  void add_last_rows(const Results& results) override {
+  void add_last_rows(const results::Results& results) override {
     if (results.runs.empty()) return;
-    const Run& run = results.runs.front();
-    std::vector<Agent> agents = run.agents;
-    std::ranges::sort(agents, {}, &Agent::node_id);
-    for (const Agent& agent : agents) {
+    const results::Run& run = results.runs.front();
+    std::vector<results::Agent> agents = run.agents;
+    std::ranges::sort(agents, {}, &results::Agent::node_id);
+    for (const results::Agent& agent : agents) {
       std::vector<uint64_t> values;
       for (std::string key : words_of(kAgentProperties)) {
         for (char& letter : key) letter = static_cast<char>(std::tolower(letter));
@@ -175,20 +177,21 @@ class AgentInfo : public CsvFile {
 
 }  // namespace
 
-std::unique_ptr<Sink> counter_collection_csv(const std::filesystem::path& path) {
+std::unique_ptr<results::Sink> counter_collection_csv(const std::filesystem::path& path) {
   return std::make_unique<CounterCollection>(path);
 }
 
-std::unique_ptr<Sink> kernel_trace_csv(const std::filesystem::path& path) {
+std::unique_ptr<results::Sink> kernel_trace_csv(const std::filesystem::path& path) {
   return std::make_unique<KernelTrace>(path);
 }
 
-std::unique_ptr<Sink> kernel_stats_csv(const std::filesystem::path& path, const Statistics& statistics) {
+std::unique_ptr<results::Sink> kernel_stats_csv(const std::filesystem::path& path,
+                                                const results::Statistics& statistics) {
   return std::make_unique<KernelStats>(path, statistics);
 }
 
-std::unique_ptr<Sink> agent_info_csv(const std::filesystem::path& path) {
+std::unique_ptr<results::Sink> agent_info_csv(const std::filesystem::path& path) {
   return std::make_unique<AgentInfo>(path);
 }
 
-}  // namespace aqlprof::report
+}  // namespace aqlprof::writers

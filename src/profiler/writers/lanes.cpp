@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-namespace aqlprof::report {
+namespace aqlprof::writers {
 
 void Lanes::Span::absorb(const Span& other) {
   start = std::min(start, other.start);
@@ -19,7 +19,7 @@ void Lanes::append(std::vector<Span>& lane, const Span& span) {
   ++spans_;
 }
 
-void Lanes::add(const Row& row) {
+void Lanes::add(const results::Row& row) {
   append(lanes_[{row.device.index, row.dispatch.queue}],
          {row.time(), row.time() + row.duration(), 1, row.duration(), row.name_index});
   // Every lane keeps a span, however many lanes there are.
@@ -45,4 +45,4 @@ void Lanes::write(JsonWriter& json) {
   });
 }
 
-}  // namespace aqlprof::report
+}  // namespace aqlprof::writers

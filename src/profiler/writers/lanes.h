@@ -8,13 +8,13 @@
 #include "base/json_writer.h"
 #include "profiler/results/results.h"
 
-namespace aqlprof::report {
+namespace aqlprof::writers {
 
 class Lanes {
  public:
   static constexpr size_t kMaxSpans = 250000;
 
-  void add(const Row& row);
+  void add(const results::Row& row);
   void write(JsonWriter& json);
 
   // How many dispatches a span may stand for.
@@ -38,4 +38,4 @@ class Lanes {
   uint64_t stride_ = 1;
 };
 
-}  // namespace aqlprof::report
+}  // namespace aqlprof::writers

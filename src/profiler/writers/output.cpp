@@ -9,14 +9,15 @@
 #include "profiler/writers/terminal.h"
 #include "profiler/writers/writers.h"
 
-namespace aqlprof::report {
+namespace aqlprof::writers {
 namespace {
 
 constexpr size_t kNoticesShown = 20;
 
-std::vector<std::unique_ptr<Sink>> make_writers(const Outputs& outputs, const Statistics& statistics) {
+std::vector<std::unique_ptr<results::Sink>> make_writers(const Outputs& outputs,
+                                                         const results::Statistics& statistics) {
   const auto path = [&](std::string_view ending) { return std::filesystem::path(outputs.prefix) += ending; };
-  std::vector<std::unique_ptr<Sink>> writers;
+  std::vector<std::unique_ptr<results::Sink>> writers;
   if (outputs.csv) {
     writers.push_back(counter_collection_csv(path("_counter_collection.csv")));
     if (outputs.kernel_trace) writers.push_back(kernel_trace_csv(path("_kernel_trace.csv")));
@@ -55,14 +56,14 @@ Totals write_outputs(const std::vector<std::filesystem::path>& records, const Ou
   // A limit on the size of files should be an error with a message, as a full disk is.
   std::signal(SIGXFSZ, SIG_IGN);
 
-  Statistics statistics;
+  results::Statistics statistics;
   const auto writers = make_writers(outputs, statistics);
-  std::vector<Sink*> sinks = {&statistics};
+  std::vector<results::Sink*> sinks = {&statistics};
   for (const auto& writer : writers) sinks.push_back(writer.get());
-  const Results results = merge(records, sinks);
+  const results::Results results = results::merge(records, sinks);
 
   Totals totals{results.dispatches, results.counted, results.unmatched};
-  for (Sink* sink : sinks) {
+  for (results::Sink* sink : sinks) {
     if (auto path = sink->finish(results)) totals.files.push_back(std::move(*path));
   }
 
@@ -78,4 +79,4 @@ Totals write_outputs(const std::vector<std::filesystem::path>& records, const Ou
   return totals;
 }
 
-}  // namespace aqlprof::report
+}  // namespace aqlprof::writers

@@ -6,7 +6,7 @@
 #include <filesystem>
 #include <vector>
 
-namespace aqlprof::report {
+namespace aqlprof::writers {
 
 struct Outputs {
   std::filesystem::path prefix;  // DIR/NAME
@@ -33,4 +33,4 @@ struct Totals {
 Totals write_outputs(const std::vector<std::filesystem::path>& records, const Outputs& outputs,
                      std::FILE* terminal);
 
-}  // namespace aqlprof::report
+}  // namespace aqlprof::writers

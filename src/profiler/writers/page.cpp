@@ -8,7 +8,7 @@
 #include "profiler/writers/lanes.h"
 #include "profiler/writers/writers.h"
 
-namespace aqlprof::report {
+namespace aqlprof::writers {
 namespace {
 
 constexpr std::string_view kMarkup =
@@ -54,12 +54,12 @@ struct HeatMap {
   }
 };
 
-class Page : public Sink {
+class Page : public results::Sink {
  public:
-  Page(const std::filesystem::path& path, const Statistics& statistics)
+  Page(const std::filesystem::path& path, const results::Statistics& statistics)
       : file_(path), json_(file_), statistics_(statistics) {}
 
-  void add(const Row& row) override {
+  void add(const results::Row& row) override {
     lanes_.add(row);
     const std::vector<Link>& links = links_of(row.device);
     for (size_t column = 0; column < links.size(); ++column) {
@@ -67,7 +67,7 @@ class Page : public Sink {
         links[column].map->add(row.name_index, row.values->values(column));
       }
     }
-    for (const ThreadTrace& trace : row.traces) add_trace(row, trace);
+    for (const results::ThreadTrace& trace : row.traces) add_trace(row, trace);
   }
 
   std::vector<std::string> notices() const override {
@@ -81,7 +81,7 @@ class Page : public Sink {
     return all;
   }
 
-  std::optional<std::filesystem::path> finish(const Results& results) override {
+  std::optional<std::filesystem::path> finish(const results::Results& results) override {
     std::string_view rest = kMarkup;
     const auto copy_up_to = [&](std::string_view marker) {
       const size_t at = rest.find(marker);
@@ -116,14 +116,14 @@ class Page : public Sink {
     size_t kernel;
     uint64_t dispatch;
     uint32_t engine;
-    TraceDigest digest;
+    results::TraceDigest digest;
   };
 
-  const std::vector<Link>& links_of(const Device& device) {
+  const std::vector<Link>& links_of(const results::Device& device) {
     const auto [entry, is_new] = links_.try_emplace(device.index);
     if (!is_new) return entry->second;
-    for (const Column& column : device.columns) {
-      const auto name = [](const Column& each) { return each.quantity.name; };
+    for (const results::Column& column : device.columns) {
+      const auto name = [](const results::Column& each) { return each.quantity.name; };
       const size_t counter = std::ranges::find(counters_, column.quantity.name, name) - counters_.begin();
       if (counter == counters_.size()) counters_.push_back(column);
       counters_[counter].requested |= column.requested;
@@ -134,10 +134,10 @@ class Page : public Sink {
     return entry->second;
   }
 
-  void add_trace(const Row& row, const ThreadTrace& trace) {
+  void add_trace(const results::Row& row, const results::ThreadTrace& trace) {
     if (++traces_seen_ > kMaxTraces) return;
     try {
-      const TraceDigest digest = digest_trace(trace.path, row.device.agent->name);
+      const results::TraceDigest digest = results::digest_trace(trace.path, row.device.agent->name);
       traces_.push_back({row.device.index, row.name_index, row.id, trace.engine, digest});
       if (digest.first_notice.empty()) return;
       notices_.push_back(fmt::format("{} is incomplete, {}", trace.path.string(), digest.first_notice));
@@ -146,18 +146,18 @@ class Page : public Sink {
     }
   }
 
-  void write_data(const Results& results) {
+  void write_data(const results::Results& results) {
     json_.open_object();
     write_head(results);
     json_.field("kernels", results.kernel_names);
     json_.key("short_names").array(results.kernel_names, [&](const std::string& name) {
-      json_.value(tool::displayed_name(name, NameForm::kTruncated));
+      json_.value(records::displayed_name(name, results::NameForm::kTruncated));
     });
-    json_.key("gpus").objects(results.devices, [&](const Device& device) {
+    json_.key("gpus").objects(results.devices, [&](const results::Device& device) {
       json_.field("label", device.label).field("target", device.agent->name).field("host", device.run->host);
       json_.field("product", device.run->product_name(*device.agent));
     });
-    json_.key("counters").objects(counters_, [&](const Column& column) {
+    json_.key("counters").objects(counters_, [&](const results::Column& column) {
       json_.field("name", column.quantity.name).field("unit", column.quantity.unit);
       json_.field("description", column.quantity.description).field("formula", column.quantity.formula);
       json_.field("requested", column.requested);
@@ -170,11 +170,11 @@ class Page : public Sink {
     json_.close_object();
   }
 
-  void write_head(const Results& results) {
+  void write_head(const results::Results& results) {
     std::set<std::string> commands;
     std::set<uint32_t> ranks;
     size_t passes = 0;
-    for (const Run& run : results.runs) {
+    for (const results::Run& run : results.runs) {
       commands.insert(command_line(run.command));
       if (run.rank) ranks.insert(*run.rank);
       passes = std::max(passes, run.passes);
@@ -185,7 +185,7 @@ class Page : public Sink {
     json_.field("ranks", ranks.size()).field("passes", passes).field("notices", results.all_notices());
   }
 
-  void write_total(const Statistics::Key& key, const KernelTotal& total) {
+  void write_total(const results::Statistics::Key& key, const results::KernelTotal& total) {
     json_.field("gpu", key.device).field("kernel", key.name_index).field("calls", total.timing.calls);
     json_.field("time", total.timing.total).field("shortest", total.timing.shortest);
     json_.field("longest", total.timing.longest);
@@ -196,7 +196,7 @@ class Page : public Sink {
     }
     json_.key("values").open_object();
     for (size_t column = 0; column < total.values.size(); ++column) {
-      const ValueTotal& value = total.values[column];
+      const results::ValueTotal& value = total.values[column];
       if (value.collected == 0) continue;
       json_.field(std::to_string(links_.at(key.device)[column].counter),
                   std::array{static_cast<double>(value.defined), value.sum, value.lowest, value.highest});
@@ -229,9 +229,9 @@ class Page : public Sink {
 
   OutputFile file_;
   JsonWriter json_;
-  const Statistics& statistics_;
+  const results::Statistics& statistics_;
   Lanes lanes_;
-  std::vector<Column> counters_;  // of all devices, each name once
+  std::vector<results::Column> counters_;  // of all devices, each name once
   std::map<size_t, std::vector<Link>> links_;
   std::map<MapKey, HeatMap> maps_;
   std::vector<Trace> traces_;
@@ -241,8 +241,9 @@ class Page : public Sink {
 
 }  // namespace
 
-std::unique_ptr<Sink> html_page(const std::filesystem::path& path, const Statistics& statistics) {
+std::unique_ptr<results::Sink> html_page(const std::filesystem::path& path,
+                                         const results::Statistics& statistics) {
   return std::make_unique<Page>(path, statistics);
 }
 
-}  // namespace aqlprof::report
+}  // namespace aqlprof::writers

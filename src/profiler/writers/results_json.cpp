@@ -5,20 +5,20 @@
 #include "base/json_writer.h"
 #include "profiler/writers/writers.h"
 
-namespace aqlprof::report {
+namespace aqlprof::writers {
 namespace {
 
 constexpr int kResultsVersion = 1;
 
-class ResultsJson : public Sink {
+class ResultsJson : public results::Sink {
  public:
   explicit ResultsJson(const std::filesystem::path& path) : file_(path), json_(file_) {
     json_.open_object().field("format", "aqlprof-results").field("version", kResultsVersion);
     json_.field("aqlprof_version", AQLPROF_VERSION).line().key("dispatches").open_array();
   }
 
-  void add(const Row& row) override {
-    const tool::Dispatch& dispatch = row.dispatch;
+  void add(const results::Row& row) override {
+    const records::Dispatch& dispatch = row.dispatch;
     json_.line().open_object().field("id", row.id).field("gpu", row.device.index);
     json_.field("kernel", row.name).field("kernel_id", dispatch.kernel).field("launch", dispatch.launch);
     json_.field("queue", dispatch.queue).field("thread", dispatch.thread);
@@ -40,7 +40,7 @@ class ResultsJson : public Sink {
     json_.close_object();
 
     if (!row.traces.empty()) {
-      json_.key("thread_traces").objects(row.traces, [&](const ThreadTrace& trace) {
+      json_.key("thread_traces").objects(row.traces, [&](const results::ThreadTrace& trace) {
         const auto folder = std::filesystem::absolute(file_.path()).parent_path();
         json_.field("engine", trace.engine)
             .field("file", std::filesystem::proximate(trace.path, folder).string());
@@ -49,11 +49,11 @@ class ResultsJson : public Sink {
     json_.close_object();
   }
 
-  std::optional<std::filesystem::path> finish(const Results& results) override {
+  std::optional<std::filesystem::path> finish(const results::Results& results) override {
     json_.close_array().line().field("simulated", results.simulated());
-    json_.line().key("runs").objects(results.runs, [&](const Run& run) { write_run(run); });
+    json_.line().key("runs").objects(results.runs, [&](const results::Run& run) { write_run(run); });
     json_.line().key("gpus").objects(results.devices,
-                                     [&](const Device& device) { write_gpu(device, results); });
+                                     [&](const results::Device& device) { write_gpu(device, results); });
     json_.line().field("notices", results.all_notices()).close_object();
     file_.write("\n");
     file_.commit();
@@ -61,10 +61,10 @@ class ResultsJson : public Sink {
   }
 
  private:
-  void write_run(const Run& run) {
+  void write_run(const results::Run& run) {
     json_.field("command", run.command).field("host", run.host).field("simulated", run.simulated);
     json_.key("rank").raw(run.rank ? std::to_string(*run.rank) : "null").field("passes", run.passes);
-    json_.key("agents").objects(run.agents, [&](const Agent& agent) {
+    json_.key("agents").objects(run.agents, [&](const results::Agent& agent) {
       json_.field("agent_id", run.label(agent)).field("type", agent.is_gpu ? "GPU" : "CPU");
       json_.field("node_id", agent.node_id)
           .field("name", agent.name)
@@ -75,12 +75,13 @@ class ResultsJson : public Sink {
     });
   }
 
-  void write_gpu(const Device& device, const Results& results) {
-    const auto run = std::ranges::find(results.runs, device.run, [](const Run& each) { return &each; });
+  void write_gpu(const results::Device& device, const results::Results& results) {
+    const auto run =
+        std::ranges::find(results.runs, device.run, [](const results::Run& each) { return &each; });
     json_.field("run", run - results.runs.begin()).field("agent_id", run->label(*device.agent));
     json_.field("target", device.agent->name).field("pid", device.pid).field("command", device.command);
     json_.key("counters").open_object();
-    for (const Column& column : device.columns) {
+    for (const results::Column& column : device.columns) {
       const metrics::Quantity& quantity = column.quantity;
       json_.line().key(quantity.name).open_object().field("requested", column.requested);
       json_.field("unit", quantity.unit).field("description", quantity.description);
@@ -106,8 +107,8 @@ class ResultsJson : public Sink {
 
 }  // namespace
 
-std::unique_ptr<Sink> results_json(const std::filesystem::path& path) {
+std::unique_ptr<results::Sink> results_json(const std::filesystem::path& path) {
   return std::make_unique<ResultsJson>(path);
 }
 
-}  // namespace aqlprof::report
+}  // namespace aqlprof::writers

@@ -7,7 +7,7 @@
 #include "base/escape.h"
 #include "base/readable.h"
 
-namespace aqlprof::report {
+namespace aqlprof::writers {
 namespace {
 
 constexpr size_t kKernelsShown = 50;
@@ -66,8 +66,8 @@ std::string name_cell(const std::string& name, size_t width) {
 struct KernelLine {
   size_t name_index = 0;
   std::string target;
-  KernelTotal total;
-  std::map<std::string, ValueTotal> values;  // by the column's heading
+  results::KernelTotal total;
+  std::map<std::string, results::ValueTotal> values;  // by the column's heading
 };
 
 std::string heading_of(const metrics::Quantity& quantity) {
@@ -75,10 +75,10 @@ std::string heading_of(const metrics::Quantity& quantity) {
   return terminal_text(has_unit ? fmt::format("{} ({})", quantity.name, quantity.unit) : quantity.name);
 }
 
-std::vector<KernelLine> kernel_lines(const Results& results, const Statistics& statistics) {
+std::vector<KernelLine> kernel_lines(const results::Results& results, const results::Statistics& statistics) {
   std::map<std::pair<size_t, std::string>, KernelLine> merged;
   for (const auto& [key, total] : statistics.totals()) {
-    const Device& device = results.devices[key.device];
+    const results::Device& device = results.devices[key.device];
     KernelLine& line = merged[{key.name_index, device.agent->name}];
     line.name_index = key.name_index;
     line.target = device.agent->name;
@@ -86,7 +86,7 @@ std::vector<KernelLine> kernel_lines(const Results& results, const Statistics& s
     if (total.occupancy) line.total.add_occupancy(*total.occupancy);
     for (size_t column = 0; column < total.values.size(); ++column) {
       if (total.values[column].collected == 0) continue;
-      ValueTotal& value = line.values[heading_of(device.columns[column].quantity)];
+      results::ValueTotal& value = line.values[heading_of(device.columns[column].quantity)];
       value.defined += total.values[column].defined;
       value.sum += total.values[column].sum;
     }
@@ -100,10 +100,10 @@ std::vector<KernelLine> kernel_lines(const Results& results, const Statistics& s
 }
 
 // In the order of the request.
-std::vector<std::string> value_headings(const Results& results) {
+std::vector<std::string> value_headings(const results::Results& results) {
   std::vector<std::string> headings;
-  for (const Device& device : results.devices) {
-    for (const Column& column : device.columns) {
+  for (const results::Device& device : results.devices) {
+    for (const results::Column& column : device.columns) {
       if (!column.requested || column.places.empty()) continue;
       const std::string heading = heading_of(column.quantity);
       if (std::ranges::find(headings, heading) == headings.end()) headings.push_back(heading);
@@ -122,7 +122,7 @@ std::string occupancy_cell(const KernelLine& line) {
 std::string value_cell(const KernelLine& line, const std::string& heading) {
   const auto found = line.values.find(heading);
   if (found == line.values.end()) return "-";
-  const ValueTotal& value = found->second;
+  const results::ValueTotal& value = found->second;
   return value.defined == 0 ? "undefined" : readable_number(value.sum / static_cast<double>(value.defined));
 }
 
@@ -135,7 +135,8 @@ TextColumn text_column(const std::string& heading, const Lines& lines, Cell cell
 
 }  // namespace
 
-std::string kernel_table(const Results& results, const Statistics& statistics, size_t width) {
+std::string kernel_table(const results::Results& results, const results::Statistics& statistics,
+                         size_t width) {
   std::vector<KernelLine> lines = kernel_lines(results, statistics);
   const size_t hidden = lines.size() - std::min(lines.size(), kKernelsShown);
   // With a filter, the kernels that it chose matter most.
@@ -180,8 +181,9 @@ std::string kernel_table(const Results& results, const Statistics& statistics, s
   return text;
 }
 
-std::string summary_table(const Results& results, const Statistics& statistics, size_t width) {
-  using Line = Statistics::NamedTiming;
+std::string summary_table(const results::Results& results, const results::Statistics& statistics,
+                          size_t width) {
+  using Line = results::Statistics::NamedTiming;
   const std::vector<Line> lines = statistics.by_time();
   const auto name = [&](const Line& line) { return name_cell(results.kernel_names[line.name_index], width); };
   const auto figure = [&](const std::string& heading, int decimals, auto value) {
@@ -203,4 +205,4 @@ std::string summary_table(const Results& results, const Statistics& statistics, 
                      lay_out_in_parts(columns, 1, width));
 }
 
-}  // namespace aqlprof::report
+}  // namespace aqlprof::writers

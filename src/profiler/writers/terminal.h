@@ -5,12 +5,14 @@
 
 #include "profiler/results/statistics.h"
 
-namespace aqlprof::report {
+namespace aqlprof::writers {
 
 // Time, occupancy and the mean of each counter, for each kernel. Columns past `width` go on in a table below.
-std::string kernel_table(const Results& results, const Statistics& statistics, size_t width);
+std::string kernel_table(const results::Results& results, const results::Statistics& statistics,
+                         size_t width);
 
 // The figures of kernel_stats.csv.
-std::string summary_table(const Results& results, const Statistics& statistics, size_t width);
+std::string summary_table(const results::Results& results, const results::Statistics& statistics,
+                          size_t width);
 
-}  // namespace aqlprof::report
+}  // namespace aqlprof::writers

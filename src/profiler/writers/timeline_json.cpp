@@ -8,7 +8,7 @@
 #include "base/json_writer.h"
 #include "profiler/writers/writers.h"
 
-namespace aqlprof::report {
+namespace aqlprof::writers {
 namespace {
 
 constexpr int kTimelineVersion = 1;
@@ -18,13 +18,13 @@ std::string microseconds(uint64_t nanoseconds) {
   return fmt::format("{}.{:03}", nanoseconds / 1000, nanoseconds % 1000);
 }
 
-class TimelineJson : public Sink {
+class TimelineJson : public results::Sink {
  public:
   explicit TimelineJson(const std::filesystem::path& path) : file_(path), json_(file_) {
     json_.open_object().field("displayTimeUnit", "ns").key("traceEvents").open_array();
   }
 
-  void add(const Row& row) override {
+  void add(const results::Row& row) override {
     const uint64_t track = free_track(row);
     open_event("X", row.name, row.device).field("tid", track).field("cat", "kernel");
     json_.key("ts").raw(microseconds(row.time())).key("dur").raw(microseconds(row.duration()));
@@ -44,8 +44,8 @@ class TimelineJson : public Sink {
     }
   }
 
-  std::optional<std::filesystem::path> finish(const Results& results) override {
-    for (const Device& device : results.devices) {
+  std::optional<std::filesystem::path> finish(const results::Results& results) override {
+    for (const results::Device& device : results.devices) {
       open_event("M", "process_name", device);
       close_with_name(fmt::format("{}: {}", device.label, device.run->product_name(*device.agent)));
     }
@@ -63,7 +63,7 @@ class TimelineJson : public Sink {
     uint64_t busy_until;
   };
 
-  JsonWriter& open_event(std::string_view phase, std::string_view name, const Device& device) {
+  JsonWriter& open_event(std::string_view phase, std::string_view name, const results::Device& device) {
     return json_.line().open_object().field("ph", phase).field("name", name).field("pid", device.index + 1);
   }
 
@@ -71,7 +71,7 @@ class TimelineJson : public Sink {
     json_.key("args").open_object().field("name", name).close_object().close_object();
   }
 
-  void set_counter(const Row& row, size_t column, uint64_t time, double value) {
+  void set_counter(const results::Row& row, size_t column, uint64_t time, double value) {
     const metrics::Quantity& quantity = row.device.columns[column].quantity;
     open_event("C", quantity.name, row.device).key("ts").raw(microseconds(time));
     json_.key("args").open_object().field(quantity.unit.empty() ? "value" : quantity.unit, value);
@@ -79,7 +79,7 @@ class TimelineJson : public Sink {
   }
 
   // A queue's dispatches may overlap, and viewers drop slices that overlap on one track.
-  uint64_t free_track(const Row& row) {
+  uint64_t free_track(const results::Row& row) {
     std::vector<Track>& tracks = queues_[{row.device.index, row.dispatch.queue}];
     auto track =
         std::ranges::find_if(tracks, [&](const Track& each) { return each.busy_until <= row.time(); });
@@ -101,8 +101,8 @@ class TimelineJson : public Sink {
 
 }  // namespace
 
-std::unique_ptr<Sink> timeline_json(const std::filesystem::path& path) {
+std::unique_ptr<results::Sink> timeline_json(const std::filesystem::path& path) {
   return std::make_unique<TimelineJson>(path);
 }
 
-}  // namespace aqlprof::report
+}  // namespace aqlprof::writers

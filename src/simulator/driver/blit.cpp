@@ -12,7 +12,7 @@ constexpr int64_t kBlitEntry = 256;
 // The three differ in how many scalar loads they begin with, to fetch their arguments.
 enum BlitKind : size_t { kFill = 2, kMisalignedCopy = 4, kAlignedCopy = 6 };
 
-size_t leading_scalar_loads(Gpu& gpu, uint64_t entry) {
+size_t leading_scalar_loads(AttachedGpu& gpu, uint64_t entry) {
   constexpr size_t kMost = 8;
   constexpr uint32_t kGfx9Encoding = 0b110000;
   constexpr uint32_t kRdnaEncoding = 0b111101;
@@ -22,7 +22,7 @@ size_t leading_scalar_loads(Gpu& gpu, uint64_t entry) {
 }
 
 // The arguments are a source and a destination for the start of each phase, and then for the end.
-void copy_memory(Gpu& gpu, uint64_t arguments, size_t phases) {
+void copy_memory(AttachedGpu& gpu, uint64_t arguments, size_t phases) {
   const uint64_t* bounds = gpu.at<uint64_t>(arguments, "the argument block of a copy", 2 * phases + 2);
   const uint64_t size = bounds[2 * phases] - bounds[0];
   if (size == 0) return;
@@ -30,7 +30,7 @@ void copy_memory(Gpu& gpu, uint64_t arguments, size_t phases) {
                gpu.at<std::byte>(bounds[0], "the source of a copy", size), size);
 }
 
-void fill_memory(Gpu& gpu, uint64_t arguments) {
+void fill_memory(AttachedGpu& gpu, uint64_t arguments) {
   struct Fill {
     uint64_t start, second_phase, end;
     uint32_t value;
@@ -49,7 +49,7 @@ bool is_blit(const hsa_kernel_dispatch_packet_t& packet, const KernelDescriptor&
          kernel.group_segment_size == 0 && kernel.private_segment_size == 0 && kernel.kernarg_size == 0;
 }
 
-void run_blit(Gpu& gpu, const hsa_kernel_dispatch_packet_t& packet) {
+void run_blit(AttachedGpu& gpu, const hsa_kernel_dispatch_packet_t& packet) {
   const auto arguments = reinterpret_cast<uint64_t>(packet.kernarg_address);
   gpu.device().write_back();
   switch (leading_scalar_loads(gpu, packet.kernel_object + kBlitEntry)) {

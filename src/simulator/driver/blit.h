@@ -6,7 +6,7 @@
 
 #include <cstdint>
 
-#include "simulator/driver/gpu.h"
+#include "simulator/driver/attached_gpu.h"
 
 namespace aqlprof::sim::driver {
 
@@ -23,6 +23,6 @@ struct KernelDescriptor {
 static_assert(offsetof(KernelDescriptor, code_properties) == 56);
 
 bool is_blit(const hsa_kernel_dispatch_packet_t& packet, const KernelDescriptor& kernel);
-void run_blit(Gpu& gpu, const hsa_kernel_dispatch_packet_t& packet);
+void run_blit(AttachedGpu& gpu, const hsa_kernel_dispatch_packet_t& packet);
 
 }  // namespace aqlprof::sim::driver

@@ -100,7 +100,7 @@ class Kfd {
     }
   }
 
-  Gpu* gpu_with_id(uint32_t id) {
+  AttachedGpu* gpu_with_id(uint32_t id) {
     return id - kFirstGpuId < gpus_.size() ? &gpus_[id - kFirstGpuId] : nullptr;
   }
 
@@ -142,7 +142,7 @@ class Kfd {
   // HIP starts the runtime's image support, which asks how images are laid out. The values are
   // GB_ADDR_CONFIG of Vega 10 and of Cyan Skillfish.
   int get_tile_config(kfd_ioctl_get_tile_config_args& args) {
-    const Gpu* gpu = gpu_with_id(args.gpu_id);
+    const AttachedGpu* gpu = gpu_with_id(args.gpu_id);
     if (gpu == nullptr) return EINVAL;
     args.gb_addr_config = gpu->chip().rdna() ? 0x00100044 : 0x2a114042;
     args.num_tile_configs = args.num_macro_tile_configs = args.num_banks = args.num_ranks = 0;
@@ -150,7 +150,7 @@ class Kfd {
   }
 
   int allocate(kfd_ioctl_alloc_memory_of_gpu_args& args) {
-    const Gpu* gpu = gpu_with_id(args.gpu_id);
+    const AttachedGpu* gpu = gpu_with_id(args.gpu_id);
     return gpu != nullptr ? memory_.allocate(gpu->index(), args) : EINVAL;
   }
 
@@ -166,7 +166,7 @@ class Kfd {
     if (allocation == nullptr) return EINVAL;
     const std::span ids(reinterpret_cast<const uint32_t*>(args.device_ids_array_ptr), args.n_devices);
     for (; args.n_success < ids.size(); ++args.n_success) {
-      Gpu* gpu = gpu_with_id(ids[args.n_success]);
+      AttachedGpu* gpu = gpu_with_id(ids[args.n_success]);
       if (gpu == nullptr) return EINVAL;
       if (!mapped) gpu->checked([&] { gpu->device().write_back(); });
       allocation->mapped[gpu->index()] = mapped;
@@ -186,14 +186,14 @@ class Kfd {
   }
 
   int get_available_memory(kfd_ioctl_get_available_memory_args& args) {
-    const Gpu* gpu = gpu_with_id(args.gpu_id);
+    const AttachedGpu* gpu = gpu_with_id(args.gpu_id);
     if (gpu == nullptr) return EINVAL;
     args.available = memory_.free_vram(gpu->index());
     return 0;
   }
 
   int create_queue(kfd_ioctl_create_queue_args& args) {
-    Gpu* gpu = gpu_with_id(args.gpu_id);
+    AttachedGpu* gpu = gpu_with_id(args.gpu_id);
     if (gpu == nullptr || args.queue_type != KFD_IOC_QUEUE_TYPE_COMPUTE_AQL) return EINVAL;
     uint32_t id = 0;
     while (scheduler_.queues().contains(id)) ++id;
@@ -220,7 +220,7 @@ class Kfd {
 
   Events events_;
   Memory memory_;
-  std::deque<Gpu> gpus_;
+  std::deque<AttachedGpu> gpus_;
   uint64_t* doorbells_[kMostGpus] = {};
   uint32_t queues_made_ = 0;
   Scheduler scheduler_;

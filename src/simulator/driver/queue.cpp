@@ -53,7 +53,7 @@ gpu::Dispatch shape_of(const hsa_kernel_dispatch_packet_t& packet, const KernelD
 }
 
 // The chip's least time, and a microsecond more for each wave that a SIMD has to run, up to a second.
-uint64_t duration_ns(const gpu::Dispatch& shape, const Gpu& gpu) {
+uint64_t duration_ns(const gpu::Dispatch& shape, const AttachedGpu& gpu) {
   const double waves = 1.0 * shape.grid[0] * shape.grid[1] * shape.grid[2] / shape.wave_size;
   return uint64_t{1000} * gpu.chip().dispatch_us +
          static_cast<uint64_t>(std::min(1000 * waves / gpu.simds(), 1e9));
@@ -61,7 +61,7 @@ uint64_t duration_ns(const gpu::Dispatch& shape, const Gpu& gpu) {
 
 }  // namespace
 
-Queue::Queue(uint32_t id, Gpu& gpu, Events& events, const kfd_ioctl_create_queue_args& args)
+Queue::Queue(uint32_t id, AttachedGpu& gpu, Events& events, const kfd_ioctl_create_queue_args& args)
     : id_(id), gpu_(gpu), events_(events), read_index_address_(args.read_pointer_address) {
   set_ring(args.ring_base_address, args.ring_size);
 }

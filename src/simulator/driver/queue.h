@@ -9,16 +9,16 @@
 #include <deque>
 #include <optional>
 
+#include "simulator/driver/attached_gpu.h"
 #include "simulator/driver/events.h"
-#include "simulator/driver/gpu.h"
 
 namespace aqlprof::sim::driver {
 
 class Queue {
  public:
-  Queue(uint32_t id, Gpu& gpu, Events& events, const kfd_ioctl_create_queue_args& args);
+  Queue(uint32_t id, AttachedGpu& gpu, Events& events, const kfd_ioctl_create_queue_args& args);
 
-  Gpu& gpu() const { return gpu_; }
+  AttachedGpu& gpu() const { return gpu_; }
 
   // Nothing runs until the queue has its doorbell, which must not have been rung yet. Null takes it away.
   void attach_doorbell(uint64_t* doorbell);
@@ -60,7 +60,7 @@ class Queue {
   void complete(const Running& running);
 
   uint32_t id_;
-  Gpu& gpu_;
+  AttachedGpu& gpu_;
   Events& events_;
   uint64_t ring_ = 0;
   uint64_t slots_ = 0;

@@ -20,7 +20,7 @@ TEST_P(EachTarget, HasTheNamesThatEveryoneAsksFor) {
 }
 
 TEST_P(EachTarget, TheLibraryValidatesEveryCounter) {
-  const Gpu& gpu = catalogue.gpu();
+  const CounterBlocks& gpu = catalogue.gpu();
   for (const auto& [name, definition] : catalogue.definitions()) {
     if (definition.is_metric()) continue;
     const Block* block = gpu.find_block(definition.block);
@@ -165,7 +165,7 @@ TEST(Names, StayTextInMessages) {
 TEST(Topology, MustBeOneThatTheLibraryAccepts) {
   EXPECT_EQ(typical_topology("GFX90A:xnack-").target, "gfx90a");
   EXPECT_THAT(error_of([] { typical_topology("gfx803"); }), HasSubstr("the supported ones are gfx900 "));
-  EXPECT_THAT(error_of([] { Gpu({"gfx90a", 1, 0, 104, 1}); }), HasSubstr("impossible topology"));
+  EXPECT_THAT(error_of([] { CounterBlocks({"gfx90a", 1, 0, 104, 1}); }), HasSubstr("impossible topology"));
 }
 
 }  // namespace

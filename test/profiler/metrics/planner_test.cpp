@@ -113,7 +113,7 @@ TEST(Planner, RefusesTooManyCounters) {
 // Asks only the library, and so shares none of the planner's rules.
 class BruteForce {
  public:
-  BruteForce(const Gpu& gpu, std::span<const Quantity> quantities) : gpu_(gpu) {
+  BruteForce(const CounterBlocks& gpu, std::span<const Quantity> quantities) : gpu_(gpu) {
     for (const Quantity& quantity : quantities) {
       if (fits(quantity.inputs)) {
         groups_.push_back(quantity.inputs);
@@ -155,7 +155,7 @@ class BruteForce {
     return counters;
   }
 
-  const Gpu& gpu_;
+  const CounterBlocks& gpu_;
   std::vector<std::vector<Counter>> groups_;
 };
 

@@ -24,7 +24,7 @@ class ReportCommand : public ReportTest {
   }
 
   std::filesystem::path record_file() const {
-    return tool::record_files(report::pass_folder(records_, 2)).at(0);
+    return records::record_files(results::pass_folder(records_, 2)).at(0);
   }
 
   void overwrite_record_file(std::streamoff offset, const std::string& bytes) const {
@@ -94,14 +94,14 @@ TEST_F(ReportCommand, NamesDamagedRecords) {
 
 TEST_F(ReportCommand, NamesRecordsThatContradictEachOther) {
   for (const auto& [dispatch, cause] :
-       {std::pair<tool::Dispatch, std::string>{{.node = 9, .kernel = 1},
-                                               "is on a GPU that run.json does not list"},
+       {std::pair<records::Dispatch, std::string>{{.node = 9, .kernel = 1},
+                                                  "is on a GPU that run.json does not list"},
         {{.node = kGpuNode, .kernel = 2}, "names an unknown kernel"},
         {{.node = kGpuNode, .kernel = 1, .layout = 1, .values = {1}}, "has values that fit no layout"}}) {
     save(make_run({}));
-    tool::RecordWriter writer(report::pass_folder(records_, 1), 1);
-    writer.add(tool::Kernel{.id = 1});
-    writer.add(tool::Layout{.id = 1, .node = kGpuNode});
+    records::RecordWriter writer(results::pass_folder(records_, 1), 1);
+    writer.add(records::Kernel{.id = 1});
+    writer.add(records::Layout{.id = 1, .node = kGpuNode});
     writer.add(dispatch);
     EXPECT_THAT(refusal(dir_.path()), HasSubstr("1-1.records: it is damaged: dispatch 0 " + cause));
   }

@@ -76,12 +76,12 @@ TEST_F(Files, AgentInfoListsCpusAndMarksSimulatedGpus) {
 }
 
 TEST_F(Files, FollowTheFormOfNamesAndAgents) {
-  using report::AgentIndex;
-  using report::NameForm;
+  using results::AgentIndex;
+  using results::NameForm;
   for (const auto& [form, index, name, agent] :
        {std::tuple{NameForm::kMangled, AgentIndex::kAbsolute, ",\"_Z1fv.kd\",", "\"Agent 3\""},
         {NameForm::kTruncated, AgentIndex::kTypeRelative, ",\"f\",", "\"GPU 0\""}}) {
-    report::Run run = make_run({});
+    results::Run run = make_run({});
     run.name_form = form;
     run.agent_index = index;
     save(run);
@@ -113,10 +113,10 @@ TEST_F(Files, JsonGivesEverySampleItsCoordinates) {
 
   const json& hits = results["gpus"][0]["counters"]["TCC_HIT"];
   EXPECT_EQ(hits["requested"], false);
-  const auto recorded = tool::record_files(report::pass_folder(records_, 1));
-  tool::RecordReader reader(recorded.at(0));
+  const auto recorded = records::record_files(results::pass_folder(records_, 1));
+  records::RecordReader reader(recorded.at(0));
   reader.next();
-  const auto samples = std::get<tool::Layout>(*reader.next()).samples;
+  const auto samples = std::get<records::Layout>(*reader.next()).samples;
   ASSERT_EQ(hits["coordinates"].size(), samples.size());
   for (size_t i = 0; i < samples.size(); ++i) {
     const metrics::Coordinates& place = samples.at(values["TCC_HIT"]["samples"][i].get<size_t>() - 100).place;
@@ -163,7 +163,7 @@ idle                                1    20 ns    20 ns        50%  VGPRs       
 }
 
 TEST_F(Files, TerminalSaysUndefinedAndOnlySaysSimulatedIfItWas) {
-  report::Run run = make_run({"HITS_PER_MISS"});
+  results::Run run = make_run({"HITS_PER_MISS"});
   run.simulated = false;
   save(run);
   process(1, {"TCC_HIT", "TCC_MISS"}).add({.value = 0});
@@ -172,7 +172,7 @@ TEST_F(Files, TerminalSaysUndefinedAndOnlySaysSimulatedIfItWas) {
 }
 
 TEST_F(Files, AnAwkwardNameStaysText) {
-  report::Run run = make_run({"GRBM_COUNT"});
+  results::Run run = make_run({"GRBM_COUNT"});
   run.command = {"./app\xff"};
   save(run);
   process(1, {"GRBM_COUNT"}).add({"=a,\"b\"</script>\x1b[2J\n\xff\xc2\x9b\xc3\xa9"});
@@ -207,19 +207,19 @@ TEST_F(Files, AFailedWriteLeavesNoShortFile) {
 }
 
 TEST_F(Files, ALongTimelineIsDrawnCoarserButLosesNothing) {
-  const report::Device device;
-  const tool::Kernel kernel;
+  const results::Device device;
+  const records::Kernel kernel;
   const std::string name;
-  tool::Dispatch dispatch;
-  report::Lanes lanes;
-  constexpr size_t kDispatches = report::Lanes::kMaxSpans + 6;
+  records::Dispatch dispatch;
+  writers::Lanes lanes;
+  constexpr size_t kDispatches = writers::Lanes::kMaxSpans + 6;
   for (size_t i = 0; i < kDispatches; ++i) {
     dispatch.start = 10 * i;
     dispatch.end = dispatch.start + 1 + i % 2;
     lanes.add({device, dispatch, kernel, name, i % 2});
   }
   OutputFile output(dir_.path() / "out.json");
-  report::JsonWriter writer(output);
+  JsonWriter writer(output);
   lanes.write(writer);
   output.commit();
   const auto all = [](char first, std::string_view each) {

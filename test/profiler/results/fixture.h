@@ -14,9 +14,9 @@ using ::testing::Not;
 // An output folder with the prefix `out`.
 class ReportTest : public ::testing::Test {
  protected:
-  void save(const report::Run& saved) {
+  void save(const results::Run& saved) {
     run_ = saved;
-    report::save_run(records_, run_);
+    results::save_run(records_, run_);
   }
 
   RecordedProcess process(size_t pass, const std::vector<std::string>& counters, uint32_t pid = 100) {
@@ -46,8 +46,8 @@ class ReportTest : public ::testing::Test {
   std::string file(const std::string& ending) const { return read_file(dir_.path() / ("out" + ending)); }
 
   TempDir dir_;
-  std::filesystem::path records_ = report::records_folder(dir_.path() / "out");
-  report::Run run_;
+  std::filesystem::path records_ = results::records_folder(dir_.path() / "out");
+  results::Run run_;
 };
 
 }  // namespace aqlprof::test

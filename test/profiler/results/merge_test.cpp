@@ -8,18 +8,18 @@ namespace aqlprof::test {
 namespace {
 
 // Each row as "device #id kernel NAME=mean of its samples ...", with ! if it did not match.
-class RowTexts : public report::Sink {
+class RowTexts : public results::Sink {
  public:
-  void add(const report::Row& row) override {
+  void add(const results::Row& row) override {
     std::string text = fmt::format("{} #{} {}{}", row.device.label, row.id, row.name, row.matched ? "" : "!");
     for (size_t i = 0; i < row.device.columns.size(); ++i) {
       if (!row.reports(i)) continue;
-      const report::Column& column = row.device.columns[i];
+      const results::Column& column = row.device.columns[i];
       text += fmt::format(" {}={}", column.quantity.name, row.values->total(i) / column.places.size());
     }
     rows.push_back(text);
   }
-  std::optional<std::filesystem::path> finish(const report::Results&) override { return {}; }
+  std::optional<std::filesystem::path> finish(const results::Results&) override { return {}; }
 
   std::vector<std::string> rows;
 };
@@ -29,16 +29,16 @@ class Merge : public ReportTest {
   std::vector<std::string> rows() {
     RowTexts texts;
     notices_ =
-        report::merge(report::find_records({dir_.path()}), std::array<report::Sink*, 1>{&texts}).notices;
+        results::merge(results::find_records({dir_.path()}), std::array<results::Sink*, 1>{&texts}).notices;
     return texts.rows;
   }
 
   void save_two_passes() { save(make_run({"TCC_HIT", "TCC_MISS"}, 2)); }
 
   // One `--pass N` job with a folder of its own.
-  RecordedProcess job(const std::string& name, const report::Run& run, size_t pass) {
-    const auto records = report::records_folder(dir_.path() / name);
-    report::save_run(records, run, pass);
+  RecordedProcess job(const std::string& name, const results::Run& run, size_t pass) {
+    const auto records = results::records_folder(dir_.path() / name);
+    results::save_run(records, run, pass);
     return {records, run, pass, {pass == 1 ? "TCC_HIT" : "TCC_MISS"}};
   }
 
@@ -78,7 +78,7 @@ TEST_F(Merge, DoesNotMixLaunchesOfDifferentSizes) {
 }
 
 TEST_F(Merge, DoesNotMixGpus) {
-  report::Run run = make_run({"TCC_HIT", "TCC_MISS"}, 2);
+  results::Run run = make_run({"TCC_HIT", "TCC_MISS"}, 2);
   run.agents.push_back(run.agents.back());
   run.agents.back().logical_node_id = 2;
   save(run);
@@ -124,7 +124,7 @@ TEST_F(Merge, WarnsOfProcessesThatShareAGpuWhileOneCounts) {
 }
 
 TEST_F(Merge, JoinsSeparateJobsRankByRank) {
-  report::Run run = make_run({"HITS_PER_MISS"}, 2);
+  results::Run run = make_run({"HITS_PER_MISS"}, 2);
   for (const uint32_t rank : {10, 2}) {
     run.rank = rank;
     run.host = "first";
@@ -138,7 +138,7 @@ TEST_F(Merge, JoinsSeparateJobsRankByRank) {
 }
 
 TEST_F(Merge, JobsOfOnePlanMayShareAName) {
-  const report::Run run = make_run({"TCC_HIT", "HITS_PER_MISS"}, 2);
+  const results::Run run = make_run({"TCC_HIT", "HITS_PER_MISS"}, 2);
   job("out", run, 1).add({.value = 99});
   job("out", run, 1).add({.value = 8});
   EXPECT_THAT(rows(), ElementsAre("Agent 1 #1 k TCC_HIT=8"));
@@ -152,7 +152,7 @@ TEST_F(Merge, JobsOfOnePlanMayShareAName) {
 }
 
 TEST_F(Merge, KeepsOtherProgramsAndRepeatedRunsApart) {
-  report::Run run = make_run({"TCC_HIT", "TCC_MISS"}, 2);
+  results::Run run = make_run({"TCC_HIT", "TCC_MISS"}, 2);
   job("a", run, 1).add({.value = 1});
   job("b", run, 1).add({.value = 2});
   run.command = {"./another"};
@@ -182,7 +182,7 @@ TEST_F(Merge, MemoryDoesNotGrowEvenIfAPassRunsBackwards) {
   }
 
   struct Watcher : RowTexts {
-    void add(const report::Row& row) override {
+    void add(const results::Row& row) override {
       joined += row.values->total(0) == row.values->total(1) ? 1 : 0;
       if (row.id % 1000 == 0) peak = std::max(peak, mallinfo2().uordblks + mallinfo2().hblkhd);
     }
@@ -191,7 +191,7 @@ TEST_F(Merge, MemoryDoesNotGrowEvenIfAPassRunsBackwards) {
   };
   const auto watch = [&] {
     Watcher watcher;
-    report::merge({records_}, std::array<report::Sink*, 1>{&watcher});
+    results::merge({records_}, std::array<results::Sink*, 1>{&watcher});
     return watcher;
   };
   const Watcher many = watch();

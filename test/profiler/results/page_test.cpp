@@ -29,11 +29,11 @@ class Page : public ReportTest {
         trace.instruction(1).wait(1024).end({.slot = 0}).wait(1024).end({.slot = 1}).bytes();
     dir_.write("one.att", std::string(bytes.begin(), bytes.end()));
 
-    report::Run run = make_run({"HITS_PER_MISS"}, 2, "gfx942");
+    results::Run run = make_run({"HITS_PER_MISS"}, 2, "gfx942");
     run.command = {"./app", kMarkup};
     for (const uint32_t rank : {0, 1}) {
       run.rank = rank;
-      records_ = report::records_folder(dir_.path() / std::to_string(rank));
+      records_ = results::records_folder(dir_.path() / std::to_string(rank));
       save(run);
       process(1, {"TCC_HIT"})
           .add({.symbol = kMarkup,

@@ -9,13 +9,13 @@
 namespace aqlprof::test {
 namespace {
 
-void write_results(benchmark::State& state, report::Outputs outputs) {
+void write_results(benchmark::State& state, writers::Outputs outputs) {
   const TempDir dir;
   outputs.prefix = dir.path() / "out";
   if (!outputs.page.empty()) outputs.page = dir.path() / outputs.page;
-  const auto records = report::records_folder(outputs.prefix);
-  const report::Run run = make_run({"SQ_WAVES", "GRBM_COUNT", "TCC_HIT", "TCC_MISS", "HITS_PER_MISS"}, 2);
-  report::save_run(records, run);
+  const auto records = results::records_folder(outputs.prefix);
+  const results::Run run = make_run({"SQ_WAVES", "GRBM_COUNT", "TCC_HIT", "TCC_MISS", "HITS_PER_MISS"}, 2);
+  results::save_run(records, run);
   RecordedProcess first(records, run, 1, {"SQ_WAVES", "TCC_HIT"});
   RecordedProcess second(records, run, 2, {"GRBM_COUNT", "TCC_MISS"});
   for (uint32_t i = 0; i < state.range(0); ++i) {

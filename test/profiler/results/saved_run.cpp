@@ -7,10 +7,10 @@
 
 namespace aqlprof::test {
 
-report::Run make_run(const std::vector<std::string>& requests, size_t passes, const std::string& target) {
+results::Run make_run(const std::vector<std::string>& requests, size_t passes, const std::string& target) {
   const metrics::Topology topology = metrics::typical_topology(target);
-  const report::Agent cpu{.name = "Some CPU", .vendor_name = "CPU", .properties = {{"cpu_cores_count", 8}}};
-  const report::Agent gpu{
+  const results::Agent cpu{.name = "Some CPU", .vendor_name = "CPU", .properties = {{"cpu_cores_count", 8}}};
+  const results::Agent gpu{
       .is_gpu = true,
       .node_id = 3,
       .logical_node_id = kGpuNode,
@@ -23,7 +23,7 @@ report::Run make_run(const std::vector<std::string>& requests, size_t passes, co
                      {"simd_arrays_per_engine", topology.arrays_per_se}},
       .requests = requests,
   };
-  report::Run run{
+  results::Run run{
       .command = {"./app", "an argument"}, .host = "node1", .simulated = true, .agents = {cpu, gpu}};
   run.passes = passes;
   run.definitions = {{.name = "HITS_PER_MISS",
@@ -34,14 +34,14 @@ report::Run make_run(const std::vector<std::string>& requests, size_t passes, co
   return run;
 }
 
-RecordedProcess::RecordedProcess(const std::filesystem::path& records, const report::Run& run, size_t pass,
+RecordedProcess::RecordedProcess(const std::filesystem::path& records, const results::Run& run, size_t pass,
                                  const std::vector<std::string>& counters, uint32_t pid, uint32_t node)
-    : writer_(report::pass_folder(records, pass), pid), node_(node) {
-  writer_.add(tool::Process{.pid = pid, .command = run.command});
+    : writer_(results::pass_folder(records, pass), pid), node_(node) {
+  writer_.add(records::Process{.pid = pid, .command = run.command});
   if (counters.empty()) return;
   const metrics::Catalogue catalogue(run.agents.back().topology());
   const metrics::Plan plan = metrics::plan_passes(catalogue, catalogue.resolve_all(counters));
-  const tool::Layout layout{
+  const records::Layout layout{
       .id = 1, .node = node, .samples = catalogue.gpu().samples(plan.passes.at(0).events)};
   samples_ = layout.samples.size();
   writer_.add(layout);
@@ -50,14 +50,14 @@ RecordedProcess::RecordedProcess(const std::filesystem::path& records, const rep
 RecordedProcess& RecordedProcess::add(const Launch& launch) {
   const auto [kernel, is_new] = kernels_.try_emplace(launch.symbol, kernels_.size() + 1);
   if (is_new) {
-    writer_.add(tool::Kernel{.id = kernel->second,
-                             .node = node_,
-                             .symbol = launch.symbol,
-                             .vgprs = 128,
-                             .sgprs = 32,
-                             .wave_size = 64});
+    writer_.add(records::Kernel{.id = kernel->second,
+                                .node = node_,
+                                .symbol = launch.symbol,
+                                .vgprs = 128,
+                                .sgprs = 32,
+                                .wave_size = 64});
   }
-  tool::Dispatch dispatch{
+  records::Dispatch dispatch{
       .id = ++dispatches_,
       .launch = launch.launch != 0 ? launch.launch : ++launches_[launch.symbol],
       .node = node_,
@@ -77,14 +77,14 @@ RecordedProcess& RecordedProcess::add(const Launch& launch) {
   for (size_t i = 0; dispatch.layout != 0 && i < samples_; ++i) {
     dispatch.values.push_back(launch.value + launch.slope * i);
   }
-  if (!launch.trace.empty()) writer_.add(tool::TraceFile{dispatch.id, node_, 0, "../../" + launch.trace});
+  if (!launch.trace.empty()) writer_.add(records::TraceFile{dispatch.id, node_, 0, "../../" + launch.trace});
   writer_.add(dispatch);
   return *this;
 }
 
-Written write_outputs(const std::filesystem::path& folder, const report::Outputs& outputs) {
+Written write_outputs(const std::filesystem::path& folder, const writers::Outputs& outputs) {
   const std::unique_ptr<std::FILE, int (*)(std::FILE*)> terminal(std::tmpfile(), &std::fclose);
-  Written written{report::write_outputs(report::find_records({folder}), outputs, terminal.get())};
+  Written written{writers::write_outputs(results::find_records({folder}), outputs, terminal.get())};
   std::rewind(terminal.get());
   for (int c = 0; (c = std::fgetc(terminal.get())) != EOF;) written.terminal += static_cast<char>(c);
   return written;

@@ -15,8 +15,8 @@ namespace aqlprof::test {
 inline constexpr uint32_t kGpuNode = 1;
 
 // A CPU and a simulated GPU, with the metric HITS_PER_MISS = sum of TCC_HIT / sum of TCC_MISS.
-report::Run make_run(const std::vector<std::string>& requests, size_t passes = 1,
-                     const std::string& target = "gfx90a");
+results::Run make_run(const std::vector<std::string>& requests, size_t passes = 1,
+                      const std::string& target = "gfx90a");
 
 struct Launch {
   std::string symbol = "k.kd";
@@ -33,7 +33,7 @@ struct Launch {
 // One process in one pass, which collects the raw `counters`.
 class RecordedProcess {
  public:
-  RecordedProcess(const std::filesystem::path& records, const report::Run& run, size_t pass,
+  RecordedProcess(const std::filesystem::path& records, const results::Run& run, size_t pass,
                   const std::vector<std::string>& counters, uint32_t pid = 100, uint32_t node = kGpuNode);
 
   // The first dispatch starts at 5000 ns, and each other 500 ns after the one before.
@@ -45,7 +45,7 @@ class RecordedProcess {
   const std::filesystem::path& path() const { return writer_.path(); }
 
  private:
-  tool::RecordWriter writer_;
+  records::RecordWriter writer_;
   uint32_t node_;
   size_t samples_ = 0;
   std::map<std::string, uint32_t> kernels_;
@@ -55,11 +55,11 @@ class RecordedProcess {
 };
 
 struct Written {
-  report::Totals totals;
+  writers::Totals totals;
   std::string terminal;
 };
 
 // For all the records under `folder`.
-Written write_outputs(const std::filesystem::path& folder, const report::Outputs& outputs);
+Written write_outputs(const std::filesystem::path& folder, const writers::Outputs& outputs);
 
 }  // namespace aqlprof::test

@@ -5,10 +5,10 @@
 #include "base/escape.h"
 #include "base/json_writer.h"
 #include "base/readable.h"
-#include "profiler/metrics/gpu.h"
+#include "profiler/metrics/counter_blocks.h"
 #include "profiler/results/occupancy.h"
 
-namespace aqlprof::report {
+namespace aqlprof::results {
 namespace {
 
 TEST(Occupancy, EverySupportedTargetHasLimits) {
@@ -52,11 +52,11 @@ TEST(Occupancy, FindsTheTightestLimit) {
   // clang-format on
   for (const Case& c : cases) {
     SCOPED_TRACE(&c - cases);
-    const tool::Kernel kernel{.vgprs = c.vgprs,
-                              .agprs = c.agprs,
-                              .sgprs = c.sgprs,
-                              .wave_size = c.wave_size,
-                              .wgp_mode = c.wgp_mode};
+    const records::Kernel kernel{.vgprs = c.vgprs,
+                                 .agprs = c.agprs,
+                                 .sgprs = c.sgprs,
+                                 .wave_size = c.wave_size,
+                                 .wgp_mode = c.wgp_mode};
     const auto found =
         occupancy(*shader_limits(c.target), kernel, {.workgroup = {c.workgroup, 1, 1}, .lds_bytes = c.lds});
     ASSERT_TRUE(found);
@@ -96,4 +96,4 @@ TEST(Text, CommandsAreQuotedAsForAShell) {
 }
 
 }  // namespace
-}  // namespace aqlprof::report
+}  // namespace aqlprof::results

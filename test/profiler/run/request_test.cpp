@@ -30,7 +30,7 @@ std::string meaning(const std::string& name, const std::string& content) {
       for (const CounterRequest& counter : collection.counters) {
         words.push_back(counter.gpu ? fmt::format("{}@{}", counter.name, *counter.gpu) : counter.name);
       }
-      const tool::KernelFilter& filter = collection.filter;
+      const records::KernelFilter& filter = collection.filter;
       if (!filter.include.empty()) words.push_back("/" + filter.include + "/");
       for (const auto& [first, last] : filter.launches) words.push_back(fmt::format("{}-{}", first, last));
       for (const std::string& part : filter.substrings) words.push_back("*" + part + "*");
@@ -59,7 +59,7 @@ TEST(TextInput, RangesCountFromZeroAndLeaveTheEndOut) {
   const std::tuple<std::string, uint64_t, uint64_t> cases[] = {
       {"3", 4, 4}, {"3:", 4, UINT64_MAX}, {"3:9", 4, 9}, {"0 : 1", 1, 1}};
   for (const auto& [text, first, last] : cases) {
-    const tool::Range range =
+    const records::Range range =
         requests_of("in.txt", "pmc: A\nrange: " + text).requests.at(0).collections.at(0).filter.dispatches;
     EXPECT_EQ(std::pair(range.first, range.last), std::pair(first, last)) << text;
   }

@@ -118,14 +118,14 @@ TEST_F(Selftest, ALaunchThatIsNotProfiledFails) {
 class Judgement : public testing::Test {
  protected:
   void add_dispatch(const std::vector<uint64_t>& values = {}, uint64_t end = 2) {
-    writer_.add(tool::Dispatch{.id = ++dispatches_, .start = 1, .end = end, .values = values});
+    writer_.add(records::Dispatch{.id = ++dispatches_, .start = 1, .end = end, .values = values});
   }
 
   void add_trace(uint64_t dispatch, uint32_t engine, const decode::Trace& trace) {
     const decode::Bytes bytes = trace.bytes();
     const std::string name = std::to_string(dispatch) + "-" + std::to_string(engine) + ".att";
     folder_.write(name, std::string(bytes.begin(), bytes.end()));
-    writer_.add(tool::TraceFile{.dispatch = dispatch, .engine = engine, .path = name});
+    writer_.add(records::TraceFile{.dispatch = dispatch, .engine = engine, .path = name});
   }
 
   void add_traced_dispatch(size_t waves) {
@@ -136,13 +136,13 @@ class Judgement : public testing::Test {
   }
 
   std::string verdict(size_t check) const {
-    const report::Agent gpu{.name = "gfx90a", .properties = {{"gfx_target_version", 90010}}};
+    const results::Agent gpu{.name = "gfx90a", .properties = {{"gfx_target_version", 90010}}};
     const selftest::Finding finding = selftest::kChecks.at(check).judge(gpu, folder_.path());
     return (finding.passed ? "ok: " : "failed: ") + finding.text;
   }
 
   TempDir folder_;
-  tool::RecordWriter writer_{folder_.path(), 1};
+  records::RecordWriter writer_{folder_.path(), 1};
   uint64_t dispatches_ = 0;
 };
 

@@ -7,9 +7,9 @@
 namespace aqlprof::test {
 namespace {
 
+using records::Dispatch;
 using testing::ElementsAre;
 using testing::HasSubstr;
-using tool::Dispatch;
 
 // A sanitizer holds on to freed memory.
 constexpr bool kSanitized = !std::string_view(SANITIZERS).empty();
@@ -39,11 +39,11 @@ TEST_P(EachChip, ReadsResourcesFromTheCodeObject) {
   const Outcome outcome = run_app({"names"});
   if (!chip_is_known()) GTEST_SKIP() << "this ROCR or clang does not know " << GetParam();
   ASSERT_TRUE(is_clean(outcome));
-  const auto kernels = all<tool::Kernel>();
-  ASSERT_THAT(column(kernels, &tool::Kernel::symbol),
+  const auto kernels = all<records::Kernel>();
+  ASSERT_THAT(column(kernels, &records::Kernel::symbol),
               ElementsAre("first.kd", "second.kd", "_ZN2la5scaleIfLi4EEEvPT_i.kd",
                           "=odd, \"name\" <b>&amp;</b></script>.kd", "heavy.kd"));
-  const tool::Kernel& heavy = kernels.back();
+  const records::Kernel& heavy = kernels.back();
   EXPECT_EQ(heavy.lds_bytes, 4096U);
   EXPECT_EQ(heavy.vgprs, chips[0].rdna() ? 104U : 100U);
   EXPECT_EQ(heavy.sgprs, chips[0].rdna() ? 128U : 48U);
@@ -61,9 +61,9 @@ TEST_F(ProfiledRun, DescribesEachDispatchAndSample) {
   EXPECT_THAT(column(dispatches, &Dispatch::launch), ElementsAre(1, 1, 2));
   EXPECT_THAT(dispatches.at(2).grid, ElementsAre(192, 1, 1));
   EXPECT_THAT(dispatches.at(2).values, ElementsAre(1, 1, 1, 0, 0, 0, 0, 0));
-  EXPECT_EQ(dispatches.at(2).thread, all<tool::Process>().at(0).pid);
-  EXPECT_THAT(all<tool::Process>().at(0).command, ElementsAre(TOOL_TEST_APP, "launch", "3"));
-  const metrics::Sample last = all<tool::Layout>().at(0).samples.at(7);
+  EXPECT_EQ(dispatches.at(2).thread, all<records::Process>().at(0).pid);
+  EXPECT_THAT(all<records::Process>().at(0).command, ElementsAre(TOOL_TEST_APP, "launch", "3"));
+  const metrics::Sample last = all<records::Layout>().at(0).samples.at(7);
   EXPECT_EQ(last.event, kSqWaves);
   EXPECT_EQ(last.place[metrics::kShaderEngine], 7);
 }
@@ -92,7 +92,7 @@ TEST_F(ProfiledRun, OtherQueuesUnprofiledDispatchesAreNotCounted) {
   job.filter.include = "first";
   ASSERT_TRUE(is_clean(run_app({"threads", "60", "4"})));
   expect_exact_waves(240);
-  EXPECT_EQ(tool::tally_records(job.records).selected, 120U);
+  EXPECT_EQ(records::tally_records(job.records).selected, 120U);
 }
 
 TEST_F(ProfiledRun, ManyDispatchesOnSmallQueuesNeedNoMoreMemory) {
@@ -147,7 +147,7 @@ TEST_F(ProfiledRun, LeavesAloneTheGpusThatItShould) {
   EXPECT_EQ(outcome.code, 0);
   EXPECT_THAT(outcome.err, HasSubstr("warning: agent 3 (gfx90a) is not profiled"));
   EXPECT_THAT(column(all<Dispatch>(), &Dispatch::node), ElementsAre(2, 2));
-  EXPECT_EQ(all<tool::Notice>().size(), 1U);
+  EXPECT_EQ(all<records::Notice>().size(), 1U);
 }
 
 TEST_F(ProfiledRun, FinishedDispatchesSurviveAnyEnding) {
@@ -173,7 +173,7 @@ TEST_F(ProfiledRun, ABlockedQueueCanBeDestroyed) {
 
 TEST_F(ProfiledRun, EachProcessHasItsOwnFile) {
   ASSERT_TRUE(is_clean(run_app({"children"})));
-  EXPECT_EQ(tool::tally_records(job.records).attached, 3U);
+  EXPECT_EQ(records::tally_records(job.records).attached, 3U);
   expect_exact_waves(3);
 }
 
@@ -183,7 +183,7 @@ TEST_F(ProfiledRun, NumbersGoOnAfterARestartOrAReload) {
   EXPECT_THAT(column(all<Dispatch>(), &Dispatch::launch), ElementsAre(1, 2));
 
   ASSERT_TRUE(is_clean(run_app({"reload"})));
-  EXPECT_THAT(column(all<tool::Kernel>(), &tool::Kernel::symbol),
+  EXPECT_THAT(column(all<records::Kernel>(), &records::Kernel::symbol),
               ElementsAre("first.kd", "second.kd", "first.kd"));
   EXPECT_THAT(column(all<Dispatch>(), &Dispatch::launch), ElementsAre(1, 1, 2));
 }
@@ -199,7 +199,7 @@ TEST_F(ProfiledRun, AFileThatCannotGrowIsAnError) {
   const Outcome outcome = run_app({"small-disk"});
   EXPECT_EQ(outcome.code, 0);
   EXPECT_THAT(outcome.err, HasSubstr("no later dispatch is recorded"));
-  EXPECT_THAT(tool::tally_records(job.records).errors, ElementsAre(HasSubstr("File too large")));
+  EXPECT_THAT(records::tally_records(job.records).errors, ElementsAre(HasSubstr("File too large")));
 }
 
 TEST_F(ProfiledRun, AQueueKeepsItsSizeAndSettings) {

@@ -39,7 +39,7 @@ class ProfiledRun : public testing::Test {
     const sim::Simulation simulation(chips, AQLPROF_LIB_DIR);
     testing::internal::GetCapturedStderr();
     Environment environment = simulation.environment();
-    tool::attach_tool(environment, AQLPROF_LIB_DIR, folder.path() / "job");
+    records::attach_tool(environment, AQLPROF_LIB_DIR, folder.path() / "job");
 
     std::vector<std::string> command = {"timeout", "300", "env"};
     for (const auto& variable : environment) command.push_back(variable.first + "=" + variable.second);
@@ -57,20 +57,20 @@ class ProfiledRun : public testing::Test {
   // After a run: whether both the runtime and the build's clang know the first chip.
   bool chip_is_known() const {
     return std::filesystem::exists(TEST_KERNEL_DIR "/" + chips[0].target + ".hsaco") &&
-           (tool::tally_records(job.records).attached == 0 || !all<tool::Gpu>().empty());
+           (records::tally_records(job.records).attached == 0 || !all<records::GpuSeen>().empty());
   }
 
   template <typename Kind>
   std::vector<Kind> all() const {
-    return tool::read_all<Kind>(job.records);
+    return records::read_all<Kind>(job.records);
   }
 
   // Expects `count` dispatches, each with the waves of its own launch if it was selected.
   void expect_exact_waves(size_t count) const {
-    const std::vector<tool::Dispatch> dispatches = all<tool::Dispatch>();
-    EXPECT_THAT(tool::tally_records(job.records).errors, testing::IsEmpty());
+    const std::vector<records::Dispatch> dispatches = all<records::Dispatch>();
+    EXPECT_THAT(records::tally_records(job.records).errors, testing::IsEmpty());
     ASSERT_EQ(dispatches.size(), count);
-    for (const tool::Dispatch& dispatch : dispatches) {
+    for (const records::Dispatch& dispatch : dispatches) {
       const uint64_t waves = dispatch.grid[0] / (chips.at(dispatch.node - 1).rdna() ? 32 : 64);
       ASSERT_EQ(std::accumulate(dispatch.values.begin(), dispatch.values.end(), uint64_t{0}),
                 dispatch.selected ? waves : 0)
@@ -81,7 +81,7 @@ class ProfiledRun : public testing::Test {
 
   TempDir folder;
   std::vector<sim::Chip> chips;
-  tool::Job job;
+  records::Job job;
 };
 
 inline testing::AssertionResult is_clean(const Outcome& outcome) {

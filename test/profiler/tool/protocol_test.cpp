@@ -12,10 +12,10 @@
 namespace aqlprof::test {
 namespace {
 
+using records::NameForm;
 using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::ThrowsMessage;
-using tool::NameForm;
 
 TEST(KernelName, HasThreeForms) {
   const std::string symbol = "_ZN2la5scaleIfLi4EEEvPT_i.kd";
@@ -34,19 +34,19 @@ TEST(KernelName, StaysAsItIsUnlessMangled) {
 }
 
 TEST(KernelFilter, SearchesTheDisplayedNameAndExclusionWins) {
-  const tool::KernelMatcher matcher({.include = "scale<|^add$", .exclude = "double"});
+  const records::KernelMatcher matcher({.include = "scale<|^add$", .exclude = "double"});
   EXPECT_TRUE(matcher.accepts_kernel("_ZN2la5scaleIfLi4EEEvPT_i.kd"));
   EXPECT_FALSE(matcher.accepts_kernel("_ZN2la5scaleIdLi4EEEvPT_i.kd"));
   EXPECT_TRUE(matcher.accepts_kernel("add.kd"));
   EXPECT_FALSE(matcher.accepts_kernel("adder.kd"));
 
-  const tool::KernelMatcher parts({.name_form = NameForm::kMangled, .substrings = {"x", "d.kd"}});
+  const records::KernelMatcher parts({.name_form = NameForm::kMangled, .substrings = {"x", "d.kd"}});
   EXPECT_TRUE(parts.accepts_kernel("add.kd"));
   EXPECT_FALSE(parts.accepts_kernel("sub.kd"));
 }
 
 TEST(KernelFilter, RangesIncludeBothEnds) {
-  const tool::KernelMatcher matcher({.launches = {{1, 1}, {3, 4}}, .dispatches = {10, 20}});
+  const records::KernelMatcher matcher({.launches = {{1, 1}, {3, 4}}, .dispatches = {10, 20}});
   std::vector<uint64_t> accepted;
   for (uint64_t launch = 1; launch <= 5; ++launch) {
     if (matcher.accepts_launch(launch, 20)) accepted.push_back(launch);
@@ -57,9 +57,9 @@ TEST(KernelFilter, RangesIncludeBothEnds) {
 }
 
 TEST(KernelFilter, BearsHugeNamesAndRefusesBadExpressions) {
-  EXPECT_TRUE(tool::KernelMatcher({.include = "^(a*)*b"}).accepts_kernel(std::string(100'000, 'a') + "b"));
+  EXPECT_TRUE(records::KernelMatcher({.include = "^(a*)*b"}).accepts_kernel(std::string(100'000, 'a') + "b"));
   const auto refuses = [](const std::string& expression, const char* cause) {
-    EXPECT_THAT([&] { tool::KernelMatcher({.exclude = expression}); },
+    EXPECT_THAT([&] { records::KernelMatcher({.exclude = expression}); },
                 ThrowsMessage<std::invalid_argument>(HasSubstr(cause)));
   };
   refuses("scale(", "'scale('");
@@ -70,10 +70,10 @@ TEST(KernelFilter, BearsHugeNamesAndRefusesBadExpressions) {
 TEST(Job, ComesBackFromItsFile) {
   const TempDir folder;
   const auto file = folder.path() / "job";
-  tool::Job job{.records = "/r", .filter = {.include = "x", .launches = {{2, 3}}}, .group_interval = 7};
+  records::Job job{.records = "/r", .filter = {.include = "x", .launches = {{2, 3}}}, .group_interval = 7};
   job.gpus = {{.node = 2, .groups = {{{6, 1, 4, metrics::Accumulation::kHighRes}}, {}}}, {.trace = {{5, 3}}}};
   write_job(file, job);
-  const tool::Job back = tool::read_job(file);
+  const records::Job back = records::read_job(file);
   EXPECT_EQ(back.records, "/r");
   EXPECT_EQ(back.gpus.at(0).groups, job.gpus[0].groups);
   EXPECT_EQ(back.gpus.at(1).trace.at(0).value, 3U);
@@ -81,7 +81,7 @@ TEST(Job, ComesBackFromItsFile) {
   EXPECT_EQ(back.group_interval, 7U);
 
   std::filesystem::resize_file(file, file_size(file) - 1);
-  EXPECT_THAT([&] { tool::read_job(file); }, ThrowsMessage<std::runtime_error>(HasSubstr("is damaged")));
+  EXPECT_THAT([&] { records::read_job(file); }, ThrowsMessage<std::runtime_error>(HasSubstr("is damaged")));
   job.gpus[0].trace = {{}};
   EXPECT_THROW(write_job(file, job), std::invalid_argument);
 }
@@ -93,7 +93,7 @@ TEST(Job, AttachesBesideOtherToolsFromAnyFolder) {
   folder.write("my lib/aqlprof/libaqlprof-tool.so", "");
   std::map<std::string, std::string> environment = {
       {"HSA_TOOLS_LIB", "other.so"}, {"LD_PRELOAD", "first.so"}, {"LD_LIBRARY_PATH", ""}};
-  tool::attach_tool(environment, folder.path() / "my lib", "/job");
+  records::attach_tool(environment, folder.path() / "my lib", "/job");
   EXPECT_THAT(environment["HSA_TOOLS_LIB"], testing::MatchesRegex("other.so /.*my\\\\ lib/aqlprof/.*"));
   EXPECT_EQ(environment["LD_PRELOAD"], "first.so:libaqlprof-tool.so");
   EXPECT_EQ(environment["LD_LIBRARY_PATH"], plugins);
@@ -108,44 +108,44 @@ class Records : public testing::Test {
   std::string error_in(const std::string& bytes) const {
     const TempDir other;
     other.write("1-1.records", bytes);
-    const tool::Tally tally = tool::tally_records(other.path());
+    const records::Tally tally = records::tally_records(other.path());
     return tally.errors.empty() ? "" : tally.errors[0];
   }
 
   TempDir folder;
-  tool::RecordWriter writer{folder.path(), 12};
+  records::RecordWriter writer{folder.path(), 12};
 };
 
 TEST_F(Records, HaveFixedBytes) {
-  writer.add(tool::TraceFile{0x0102, 3, 4, "ab"});
+  writer.add(records::TraceFile{0x0102, 3, 4, "ab"});
   const std::string expected(
       "AQLPREC\n\1\0\0\0\0\0\0\0"
       "\6\0\0\0\x16\0\0\0"
       "\2\1\0\0\0\0\0\0\3\0\0\0\4\0\0\0\2\0\0\0ab",
       46);
   EXPECT_EQ(read_file(folder.path() / "12-1.records"), expected);
-  EXPECT_EQ(tool::RecordWriter(folder.path(), 12).path().filename(), "12-2.records");
+  EXPECT_EQ(records::RecordWriter(folder.path(), 12).path().filename(), "12-2.records");
 }
 
 TEST_F(Records, CanBeReadAgainByOffset) {
-  writer.add(tool::Dispatch{.id = 1, .values = {7, 8}});
-  writer.add(tool::Dispatch{.id = 2});
-  tool::RecordReader reader(writer.path());
+  writer.add(records::Dispatch{.id = 1, .values = {7, 8}});
+  writer.add(records::Dispatch{.id = 2});
+  records::RecordReader reader(writer.path());
   reader.next();
   const uint64_t first = reader.offset();
-  EXPECT_TRUE(std::get<tool::Dispatch>(*reader.next()).values.empty());
+  EXPECT_TRUE(std::get<records::Dispatch>(*reader.next()).values.empty());
   EXPECT_EQ(reader.next(), nullptr);
   reader.seek(first);
-  EXPECT_THAT(std::get<tool::Dispatch>(*reader.next()).values, ElementsAre(7, 8));
+  EXPECT_THAT(std::get<records::Dispatch>(*reader.next()).values, ElementsAre(7, 8));
 }
 
 TEST_F(Records, SurviveACutAtAnyByteOfTheLast) {
-  writer.add(tool::Dispatch{.id = 1});
+  writer.add(records::Dispatch{.id = 1});
   const size_t whole = file_size(writer.path());
-  writer.add(tool::Dispatch{.id = 2, .values = {1}});
+  writer.add(records::Dispatch{.id = 2, .values = {1}});
   for (size_t size = file_size(writer.path()) - 1; size >= whole; --size) {
     std::filesystem::resize_file(writer.path(), size);
-    tool::RecordReader reader(writer.path());
+    records::RecordReader reader(writer.path());
     ASSERT_NE(reader.next(), nullptr);
     EXPECT_EQ(reader.next(), nullptr);
     EXPECT_EQ(reader.cut_off(), size != whole);
@@ -159,11 +159,11 @@ TEST_F(Records, OfALaterReleaseAreReadAsFarAsKnown) {
        "\0\1\0\0\0x"
        "new",
        17});
-  EXPECT_EQ(tool::read_all<tool::Notice>(folder.path()).at(0).text, "x");
+  EXPECT_EQ(records::read_all<records::Notice>(folder.path()).at(0).text, "x");
 }
 
 TEST_F(Records, ThatAreDamagedAreRefusedWithTheCause) {
-  writer.add(tool::Notice{false, "text"});
+  writer.add(records::Notice{false, "text"});
   const std::string good = read_file(writer.path());
   const auto changed = [&](size_t offset, char byte) {
     return std::string(good).replace(offset, 1, 1, byte);
@@ -183,10 +183,10 @@ TEST_F(Records, RememberAFailedWrite) {
   const rlimit small{100, before.rlim_max};
   const auto handler = std::signal(SIGXFSZ, SIG_IGN);
   setrlimit(RLIMIT_FSIZE, &small);
-  EXPECT_THROW(writer.add(tool::Notice{false, std::string(200, 'x')}), std::system_error);
+  EXPECT_THROW(writer.add(records::Notice{false, std::string(200, 'x')}), std::system_error);
   setrlimit(RLIMIT_FSIZE, &before);
   std::signal(SIGXFSZ, handler);
-  EXPECT_THAT(tool::tally_records(folder.path()).errors, ElementsAre(HasSubstr("File too large")));
+  EXPECT_THAT(records::tally_records(folder.path()).errors, ElementsAre(HasSubstr("File too large")));
 }
 
 }  // namespace

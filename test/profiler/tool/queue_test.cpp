@@ -54,18 +54,20 @@ class Queues : public testing::Test {
   }
 
   Lane& add_lane(size_t gpu = 0) {
-    if (!context) context.emplace(job, tool::Process{});
+    if (!context) context.emplace(job, records::Process{});
     while (devices.size() <= gpu) {
-      devices.emplace_back(fake_runtime(), *context, hsa_agent_t{}, tool::Gpu{}, context->job.gpus[0]);
+      devices.emplace_back(fake_runtime(), *context, hsa_agent_t{}, records::GpuSeen{}, context->job.gpus[0]);
       devices.back().set_up_probes();
     }
     return lanes.emplace_back(devices[gpu]);
   }
 
-  std::vector<tool::Dispatch> dispatches() const { return tool::read_all<tool::Dispatch>(folder.path()); }
+  std::vector<records::Dispatch> dispatches() const {
+    return records::read_all<records::Dispatch>(folder.path());
+  }
 
   TempDir folder;
-  tool::Job job;
+  records::Job job;
   FakeSignal done;
   std::optional<tool::Context> context;
   std::deque<tool::Device> devices;
@@ -184,8 +186,8 @@ TEST_F(Queues, NameAKernelThatStalls) {
   Lane& waiting = add_lane();
   stuck.submit(fake_dispatch(kPlain));
   waiting.submit(fake_dispatch(kProfiled));
-  ASSERT_TRUE(eventually([&] { return !tool::read_all<tool::Notice>(folder.path()).empty(); }));
-  EXPECT_THAT(tool::read_all<tool::Notice>(folder.path())[0].text,
+  ASSERT_TRUE(eventually([&] { return !records::read_all<records::Notice>(folder.path()).empty(); }));
+  EXPECT_THAT(records::read_all<records::Notice>(folder.path())[0].text,
               HasSubstr("kernel kernel_2 (dispatch 1) has held agent 1 for 0.001 s, with 1 other queue(s)"));
 }
 
@@ -194,7 +196,7 @@ TEST_F(Queues, OnlyTimeDispatchesIfTheLibraryRefuses) {
   Lane& lane = add_lane();
   lane.submit(fake_dispatch(kProfiled));
   EXPECT_THAT(kinds(lane.ring.run()), ElementsAre("dispatch"));
-  EXPECT_THAT(tool::tally_records(folder.path()).errors, ElementsAre(HasSubstr("gfx1299")));
+  EXPECT_THAT(records::tally_records(folder.path()).errors, ElementsAre(HasSubstr("gfx1299")));
 }
 
 }  // namespace

@@ -5,6 +5,6 @@
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   static const aqlprof::test::TempDir folder;
   folder.write("1-1.records", {reinterpret_cast<const char*>(data), size});
-  aqlprof::tool::tally_records(folder.path());
+  aqlprof::records::tally_records(folder.path());
   return 0;
 }

@@ -82,7 +82,7 @@ TEST(KernelDescriptor, IsReadByItsTargetsRules) {
                                           .rsrc1 = 9 | 5 << 6 | 1 << 29,
                                           .properties = 1 << 10};
   const auto resources = [&](const char* target) {
-    tool::Kernel kernel;
+    records::Kernel kernel;
     tool::read_resources(descriptor, target, kernel);
     return std::vector<uint32_t>{kernel.vgprs, kernel.agprs, kernel.sgprs, kernel.wave_size, kernel.wgp_mode};
   };

@@ -17,12 +17,12 @@ constexpr int64_t kDispatches = 64 * 1024;
 
 // SQ_WAVES, SQ_INSTS_VALU, GRBM_GUI_ACTIVE, and TCC_HIT and TCC_MISS on all 32 channels: 81 samples.
 constexpr size_t kSamples = 8 + 8 + 1 + 2 * 32;
-tool::Job five_counters(const std::filesystem::path& folder) {
+records::Job five_counters(const std::filesystem::path& folder) {
   std::vector<metrics::Event> events = {{6, 0, 4}, {6, 0, 26}, {3, 0, 2}};
   for (const uint32_t id : {17, 19}) {
     for (uint32_t channel = 0; channel < 32; ++channel) events.push_back({12, channel, id});
   }
-  tool::Job job{.records = folder};
+  records::Job job{.records = folder};
   for (const uint32_t node : {1, 2}) job.gpus.push_back({node, "", {"gfx90a", 1, 8, 104, 1}, {events}});
   return job;
 }
@@ -51,7 +51,7 @@ void profiled_dispatch(benchmark::State& state) {
   tool::Context context(five_counters(folder.path()), {});
   std::deque<tool::Device> devices;
   for (int64_t gpu = 0; gpu < state.range(1); ++gpu) {
-    devices.emplace_back(fake_runtime(), context, hsa_agent_t{}, tool::Gpu{}, context.job.gpus[gpu])
+    devices.emplace_back(fake_runtime(), context, hsa_agent_t{}, records::GpuSeen{}, context.job.gpus[gpu])
         .set_up_probes();
   }
   for (auto _ : state) {
@@ -77,10 +77,10 @@ BENCHMARK(profiled_dispatch)
 // The limit: six packets into a ring, and the record's bytes into a file, `batch` records to a system call.
 void limit_of_dispatch(benchmark::State& state) {
   const TempDir folder;
-  tool::RecordWriter writer(folder.path(), 1);
+  records::RecordWriter writer(folder.path(), 1);
   std::string bytes;
   for (int64_t i = 0; i < state.range(0); ++i)
-    encode(tool::Dispatch{.values = std::vector<uint64_t>(kSamples)}, bytes);
+    encode(records::Dispatch{.values = std::vector<uint64_t>(kSamples)}, bytes);
   const std::array<tool::Packet, 6> packets{};
   std::array<tool::Packet, 6> ring;
   for (auto _ : state) {

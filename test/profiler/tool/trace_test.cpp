@@ -34,8 +34,8 @@ TEST_P(TracedChip, GivesTheWavesAndCodeObjectsOfEachDispatch) {
   if (!chip_is_known()) GTEST_SKIP() << "this ROCR or clang does not know " << GetParam();
   ASSERT_TRUE(is_clean(outcome));
 
-  const auto objects = all<tool::CodeObject>();
-  const auto files = all<tool::TraceFile>();
+  const auto objects = all<records::CodeObject>();
+  const auto files = all<records::TraceFile>();
   ASSERT_EQ(objects.size(), 3U);
   ASSERT_EQ(files.size(), 6U);
   EXPECT_EQ(files[3].path, "../out_1_shader_engine_1_2.att");
@@ -43,13 +43,13 @@ TEST_P(TracedChip, GivesTheWavesAndCodeObjectsOfEachDispatch) {
   EXPECT_EQ(read_file(job.records / objects[2].path),
             read_file(TEST_KERNEL_DIR "/" + chips[0].target + ".hsaco"));
 
-  for (const tool::TraceFile& file : files) {
+  for (const records::TraceFile& file : files) {
     LoadMarkers markers;
     const decode::Summary summary = decode_file(job.records / file.path, markers);
     EXPECT_EQ(summary.waves, file.engine == 0 || chips[0].rdna() ? 1U : 0U) << file.path;
     // Each dispatch comes after its own code object was loaded, and the one before was unloaded.
     ASSERT_EQ(markers.loads.size(), 1U) << file.path;
-    const tool::CodeObject& object = objects.at(file.dispatch - 1);
+    const records::CodeObject& object = objects.at(file.dispatch - 1);
     EXPECT_EQ(markers.loads[0].value, object.id);
     EXPECT_EQ(markers.loads[0].address, object.address);
     EXPECT_EQ(markers.loads[0].size, object.size);
@@ -63,15 +63,15 @@ TEST_F(Traced, QueuesShareTheOneBuffer) {
   trace_on("gfx90a");
   job.filter.launches = {{1, 5}};
   ASSERT_TRUE(is_clean(run_app({"threads", "20", "3"})));
-  EXPECT_EQ(all<tool::Dispatch>().size(), 60U);
-  EXPECT_EQ(all<tool::TraceFile>().size(), 2U * 10);
+  EXPECT_EQ(all<records::Dispatch>().size(), 60U);
+  EXPECT_EQ(all<records::TraceFile>().size(), 2U * 10);
 }
 
 TEST_F(Traced, ProcessesDoNotOverwriteEachOthersFiles) {
   trace_on("gfx90a");
   ASSERT_TRUE(is_clean(run_app({"children"})));
   std::set<std::string> paths;
-  for (const tool::TraceFile& file : all<tool::TraceFile>()) paths.insert(file.path);
+  for (const records::TraceFile& file : all<records::TraceFile>()) paths.insert(file.path);
   EXPECT_EQ(paths.size(), 2U * 3);
 }
 
@@ -79,16 +79,16 @@ TEST_F(Traced, AFullBufferIsSavedWithAWarning) {
   trace_on("gfx90a");
   const Outcome outcome = run_app({"large"});
   EXPECT_THAT(outcome.err, testing::HasSubstr("warning: the trace of dispatch 1 is cut short"));
-  EXPECT_GT(file_size(job.records / all<tool::TraceFile>().at(0).path), 256U << 10);
+  EXPECT_GT(file_size(job.records / all<records::TraceFile>().at(0).path), 256U << 10);
 }
 
 TEST_F(Traced, AFileThatCannotBeWrittenIsAnError) {
   trace_on("gfx90a");
   job.trace_prefix = folder.path() / "missing/out";
   EXPECT_EQ(run_app({"launch", "1"}).code, 0);
-  EXPECT_THAT(tool::tally_records(job.records).errors,
+  EXPECT_THAT(records::tally_records(job.records).errors,
               testing::Contains(testing::HasSubstr("out_1_shader_engine_0_1.att: No such file")));
-  EXPECT_TRUE(all<tool::TraceFile>().empty());
+  EXPECT_TRUE(all<records::TraceFile>().empty());
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-#include "profiler/metrics/gpu.h"
+#include "profiler/metrics/counter_blocks.h"
 
 #include <fmt/format.h>
 
@@ -99,7 +99,7 @@ Topology typical_topology(std::string_view target) {
   return {typical.name, typical.xccs, typical.engines, typical.compute_units, typical.arrays_per_engine};
 }
 
-Gpu::Gpu(Topology topology) : topology_(std::move(topology)) {
+CounterBlocks::CounterBlocks(Topology topology) : topology_(std::move(topology)) {
   topology_.target = target_named(topology_.target).name;
   const aqlprofile_agent_info_t info{topology_.target.c_str(), topology_.xcc_count, topology_.se_count,
                                      topology_.cu_count, topology_.arrays_per_se};
@@ -128,7 +128,7 @@ Gpu::Gpu(Topology topology) : topology_(std::move(topology)) {
   complete_properties(topology_, std::move(traits.properties));
 }
 
-const Block& Gpu::block(uint32_t id) const {
+const Block& CounterBlocks::block(uint32_t id) const {
   const auto found =
       std::find_if(blocks_.begin(), blocks_.end(), [&](const Block& block) { return block.id == id; });
   if (found == blocks_.end())
@@ -136,14 +136,14 @@ const Block& Gpu::block(uint32_t id) const {
   return *found;
 }
 
-const Block* Gpu::find_block(std::string_view name) const {
+const Block* CounterBlocks::find_block(std::string_view name) const {
   const std::string wanted = upper_case(name);
   const auto found =
       std::find_if(blocks_.begin(), blocks_.end(), [&](const Block& block) { return block.name == wanted; });
   return found == blocks_.end() ? nullptr : &*found;
 }
 
-std::vector<Event> Gpu::events(const Counter& counter) const {
+std::vector<Event> CounterBlocks::events(const Counter& counter) const {
   std::vector<Event> result;
   const uint32_t end = counter.instance ? *counter.instance + 1 : block(counter.block).instances;
   for (uint32_t instance = counter.instance.value_or(0); instance < end; ++instance) {
@@ -152,7 +152,7 @@ std::vector<Event> Gpu::events(const Counter& counter) const {
   return result;
 }
 
-std::vector<Sample> Gpu::samples_on(uint64_t agent, std::span<const Event> events) {
+std::vector<Sample> CounterBlocks::samples_on(uint64_t agent, std::span<const Event> events) {
   std::vector<aqlprofile_pmc_event_t> request(events.size());
   std::transform(events.begin(), events.end(), request.begin(), library_event);
   SampleList list{{agent}, {}};

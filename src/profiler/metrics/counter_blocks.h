@@ -42,10 +42,10 @@ struct Block {
   std::optional<uint32_t> max_event;  // set if some counters select fewer ids than the library validates
 };
 
-class Gpu {
+class CounterBlocks {
  public:
   // Throws if the library does not support the target.
-  explicit Gpu(Topology topology);
+  explicit CounterBlocks(Topology topology);
 
   const Topology& topology() const { return topology_; }
   const std::vector<Block>& blocks() const { return blocks_; }

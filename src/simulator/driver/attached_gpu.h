@@ -9,9 +9,9 @@
 
 namespace aqlprof::sim::driver {
 
-class Gpu final : public gpu::Host {
+class AttachedGpu final : public gpu::Host {
  public:
-  Gpu(uint32_t index, const Memory& memory)
+  AttachedGpu(uint32_t index, const Memory& memory)
       : index_(index), memory_(memory), chip_(machine_chips()[index]), device_(silicon_of(chip_), *this) {}
 
   uint32_t index() const { return index_; }
