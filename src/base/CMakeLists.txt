@@ -1,2 +1,2 @@
 aqlprof_add_part(base escape.cpp output_file.cpp parse.cpp process.cpp readable.cpp small_file.cpp words.cpp
-  USES fmt::fmt)
+  USES fmt::fmt-header-only)

@@ -6,7 +6,7 @@ aqlprof_add_part(run
   options.cpp output_path.cpp profile.cpp replayed_input.cpp request.cpp schedule.cpp substitute.cpp
   trace_parameters.cpp
   USES aqlprof_metrics aqlprof_writers aqlprof_sim_launch aqlprof_records aqlprof_trace hsa-amd-aqlprofile64
-    fmt::fmt hsakmt::hsakmt nlohmann_json::nlohmann_json Threads::Threads yaml-cpp)
+    fmt::fmt-header-only hsakmt::hsakmt nlohmann_json::nlohmann_json Threads::Threads yaml-cpp)
 
 # The loader gives an audit library a namespace of its own, where no sanitizer can run.
 aqlprof_add_plugin(aqlprof-audit audit.c)
