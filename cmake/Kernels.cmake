@@ -29,10 +29,10 @@ else()
   message(WARNING "No clang with lld was found, so the examples and `aqlprof selftest` get no GPU kernels.")
 endif()
 
-# aqlprof_add_kernel(NAME SOURCE [TARGETS gfx...]) adds the build target NAME. It makes one code object for
-# each GPU target, <NAME_DIR>/<target>.hsaco, and sets NAME_DIR and NAME_FILES.
+# aqlprof_add_kernel(NAME SOURCE [TARGETS gfx...] [OPTIONS flags...]) adds the build target NAME. It makes one
+# code object for each GPU target, <NAME_DIR>/<target>.hsaco, and sets NAME_DIR and NAME_FILES.
 function(aqlprof_add_kernel name source)
-  cmake_parse_arguments(ARG "" "" TARGETS ${ARGN})
+  cmake_parse_arguments(ARG "" "" "TARGETS;OPTIONS" ${ARGN})
   cmake_path(ABSOLUTE_PATH source)
   set(folder ${CMAKE_CURRENT_BINARY_DIR}/${name}.kernels)
   file(MAKE_DIRECTORY ${folder})
@@ -42,7 +42,7 @@ function(aqlprof_add_kernel name source)
       continue()
     endif()
     add_custom_command(OUTPUT ${folder}/${target}.hsaco
-      COMMAND ${AQLPROF_KERNEL_COMPILER} ${AQLPROF_KERNEL_FLAGS} -mcpu=${target}
+      COMMAND ${AQLPROF_KERNEL_COMPILER} ${AQLPROF_KERNEL_FLAGS} -mcpu=${target} ${ARG_OPTIONS}
         ${source} -o ${folder}/${target}.hsaco
       DEPENDS ${source} COMMENT "Compiling ${name} for ${target}" VERBATIM)
     list(APPEND files ${folder}/${target}.hsaco)

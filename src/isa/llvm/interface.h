@@ -30,6 +30,9 @@ Dwarf* aqlprof_llvm_open_dwarf(const Section* sections, size_t count);
 void aqlprof_llvm_close_dwarf(Dwarf* dwarf);
 // The address's own line, then that of each call that it was inlined into.
 void aqlprof_llvm_find_lines(Dwarf* dwarf, uint64_t address, LineReceiver* receiver, void* context);
+
+// Null if the name is not mangled. The caller frees the result.
+char* aqlprof_llvm_demangle(const char* name);
 }
 
 }  // namespace aqlprof::isa::plugin
