@@ -13,11 +13,17 @@ struct SimOptions {
   std::vector<std::string> command;
   std::string described;
   bool list = false;
+  sim::Mode mode;
 };
 
 void list_simulated_chips() {
+  std::vector<sim::Chip> chips = sim::built_in_chips();
+  for (sim::Chip& product : sim::product_chips()) {
+    product.note = product.target + (product.note.empty() ? "" : ", " + product.note);
+    chips.push_back(product);
+  }
   fmt::print("{:<18} {:>4} {:>7} {:>6} {:>4}  {}\n", "NAME", "XCCS", "ENGINES", "ARRAYS", "CUS", "NOTE");
-  for (const sim::Chip& chip : sim::built_in_chips()) {
+  for (const sim::Chip& chip : chips) {
     fmt::print("{:<18} {:>4} {:>7} {:>6} {:>4}{}\n", chip.name, chip.xccs, chip.xccs * chip.engines,
                chip.cu_masks.size(), chip.active_cus(), chip.note.empty() ? "" : "  " + chip.note);
   }
@@ -27,7 +33,7 @@ Ending run_simulated(const SimOptions& options) {
   std::vector<sim::Chip> chips;
   chips.reserve(options.gpus.size());
   for (const std::string& gpu : options.gpus) chips.push_back(sim::find_chip(gpu));
-  const sim::Simulation simulation(chips, library_dir());
+  const sim::Simulation simulation(chips, library_dir(), options.mode);
   return simulation.verdict(run_process(options.command, simulation.environment()));
 }
 
@@ -35,14 +41,19 @@ Ending run_simulated(const SimOptions& options) {
 
 void add_sim_command(CLI::App& app) {
   const auto options = std::make_shared<SimOptions>();
-  CLI::App* command =
-      app.add_subcommand("sim", "Run a program on simulated GPUs, which do not execute kernels");
+  CLI::App* command = app.add_subcommand("sim", "Run a program on simulated GPUs");
   CLI::Option* gpus =
-      command->add_option("--gpu", options->gpus, "Built-in chips or JSON files, separated by commas")
+      command
+          ->add_option("--gpu", options->gpus, "Built-in chips, products or JSON files, separated by commas")
           ->type_name("CHIP[,CHIP]")
           ->delimiter(',')
           ->allow_extra_args(false);
-  CLI::Option* list = command->add_flag("--list", options->list, "List the built-in chips")->excludes(gpus);
+  CLI::Option* execute = command->add_flag("--execute", options->mode.execute,
+                                           "Execute the kernels' machine code, and check it");
+  command->add_flag("--check-races", options->mode.check_races, "Report data races in LDS and global memory")
+      ->needs(execute);
+  CLI::Option* list =
+      command->add_flag("--list", options->list, "List the built-in chips and products")->excludes(gpus);
   command->add_option("--describe", options->described, "Print a chip as JSON, to start a file of your own")
       ->type_name("CHIP")
       ->excludes(gpus)

@@ -2,7 +2,8 @@ find_package(Threads REQUIRED)
 find_path(LIBDRM_INCLUDE_DIR amdgpu_drm.h PATH_SUFFIXES libdrm REQUIRED)
 
 aqlprof_add_plugin(aqlprof-sim
-  blit.cpp drm.cpp events.cpp kfd.cpp libc.cpp memory.cpp queue.cpp runtime.cpp scheduler.cpp session.cpp
+  blit.cpp drm.cpp events.cpp kfd.cpp libc.cpp memory.cpp packet.cpp profiler_request.cpp queue.cpp
+  runtime.cpp scheduler.cpp session.cpp
   USES aqlprof_sim_chip aqlprof_sim_gpu Threads::Threads ${CMAKE_DL_LIBS})
 # Linux's kfd_ioctl.h includes <drm/drm.h>, which Debian ships only in libdrm's folder.
 file(CREATE_LINK ${LIBDRM_INCLUDE_DIR} ${CMAKE_CURRENT_BINARY_DIR}/drm SYMBOLIC)

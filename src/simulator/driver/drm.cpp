@@ -23,7 +23,7 @@ namespace {
 drm_amdgpu_info_device device_info(const Chip& chip) {
   drm_amdgpu_info_device info{};
   info.device_id = chip.device_id;
-  info.family = chip.rdna() ? AMDGPU_FAMILY_NV : AMDGPU_FAMILY_AI;
+  info.family = chip.family_id;
   info.num_shader_engines = chip.engines;
   info.num_shader_arrays_per_engine = chip.arrays;
   info.num_cu_per_sh = chip.cus_per_array;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <chrono>
+#include <cstring>
 #include <span>
 
 namespace aqlprof::sim::driver {
@@ -11,6 +12,14 @@ namespace {
 // ROCR's threads share events, so one can take the wake-up of another that is about to sleep, as in
 // hsa_queue_destroy. After a timeout they look at their signals again.
 constexpr uint32_t kLongestSleepMs = 100;
+
+// From KFD 1.14 on, a thread says at which age it last saw a signal's event, and cannot miss a wake-up. Older
+// runtimes leave this 0, and Debian 12's header has no name for it.
+uint64_t last_age(const kfd_event_data& data) {
+  uint64_t age = 0;
+  if (data.event_id < KFD_SIGNAL_EVENT_LIMIT) std::memcpy(&age, &data, sizeof age);
+  return age;
+}
 
 }  // namespace
 
@@ -47,6 +56,7 @@ int Events::set(uint32_t id) {
   const auto found = events_.find(id);
   if (found == events_.end()) return EINVAL;
   Event& event = found->second;
+  ++event.age;
   event.is_set = !event.auto_reset || event.waiters.empty();
   for (Waiter* waiter : event.waiters) {
     if (waiter->missing > 0 && --waiter->missing == 0) waiter->woken.notify_one();
@@ -63,7 +73,7 @@ int Events::reset(uint32_t id) {
 }
 
 int Events::wait(kfd_ioctl_wait_events_args& args) {
-  const std::span wanted(reinterpret_cast<const kfd_event_data*>(args.events_ptr), args.num_events);
+  const std::span wanted(reinterpret_cast<kfd_event_data*>(args.events_ptr), args.num_events);
   std::unique_lock lock(mutex_);
   args.wait_result = KFD_IOC_WAIT_RESULT_FAIL;
   for (const kfd_event_data& data : wanted) {
@@ -74,19 +84,21 @@ int Events::wait(kfd_ioctl_wait_events_args& args) {
   waiter.missing = args.wait_for_all != 0 ? wanted.size() : 1;
   for (const kfd_event_data& data : wanted) {
     Event& event = events_[data.event_id];
-    if (!event.is_set) {
+    if (!event.is_set && (last_age(data) == 0 || last_age(data) == event.age)) {
       event.waiters.push_back(&waiter);
       continue;
     }
-    event.is_set = !event.auto_reset;
+    if (event.auto_reset) event.is_set = false;
     if (waiter.missing > 0) --waiter.missing;
   }
 
   waiter.woken.wait_for(lock, std::chrono::milliseconds(std::min(args.timeout, kLongestSleepMs)),
                         [&] { return waiter.missing == 0 || waiter.failed; });
-  for (const kfd_event_data& data : wanted) {
+  for (kfd_event_data& data : wanted) {
     if (const auto event = events_.find(data.event_id); event != events_.end()) {
       std::erase(event->second.waiters, &waiter);
+      if (last_age(data) != 0 && waiter.missing == 0)
+        std::memcpy(&data, &event->second.age, sizeof(uint64_t));
     }
   }
   if (waiter.failed) return EIO;

@@ -31,6 +31,7 @@ class Events {
   struct Event {
     bool auto_reset = false;
     bool is_set = false;
+    uint64_t age = 1;  // one more than how often it has been set
     std::vector<Waiter*> waiters;
   };
 

@@ -2,11 +2,14 @@
 
 #include <linux/kfd_ioctl.h>
 #include <pthread.h>
+#include <unistd.h>
 
+#include <algorithm>
 #include <deque>
 #include <span>
 #include <utility>
 
+#include "simulator/driver/profiler_request.h"
 #include "simulator/driver/runtime.h"
 #include "simulator/driver/scheduler.h"
 
@@ -15,6 +18,8 @@ namespace {
 
 // As many as a process has doorbells.
 constexpr uint32_t kMostQueues = 1024;
+// Debian 12's headers lack it. It tells a debugger that the runtime has started or stopped.
+constexpr uint32_t kRuntimeEnable = 0x25;
 
 // Lets one switch pass its argument to handlers that each take a structure of their own.
 struct Argument {
@@ -35,6 +40,7 @@ class Kfd {
   // By number alone, since the arguments have grown from one release to the next.
   int request(uint32_t number, Argument argument) {
     const auto event_id = [&] { return *static_cast<uint32_t*>(argument.pointer); };
+    if (profiler_.has_number(number)) return profiler_.answer(argument.pointer);
     switch (number) {
       case _IOC_NR(AMDKFD_IOC_GET_VERSION):
         return get_version(argument);
@@ -58,7 +64,10 @@ class Kfd {
       case _IOC_NR(AMDKFD_IOC_WAIT_EVENTS):
         scheduler_.wake();
         return events_.wait(argument);
-      // These set up the execution of kernels, which we do not do.
+      case _IOC_NR(AMDKFD_IOC_ALLOC_QUEUE_GWS):
+        return allocate_gws(argument);
+      // These set up what we do not model.
+      case kRuntimeEnable:
       case _IOC_NR(AMDKFD_IOC_ACQUIRE_VM):
       case _IOC_NR(AMDKFD_IOC_SET_MEMORY_POLICY):
       case _IOC_NR(AMDKFD_IOC_SET_SCRATCH_BACKING_VA):
@@ -104,9 +113,14 @@ class Kfd {
     return id - kFirstGpuId < gpus_.size() ? &gpus_[id - kFirstGpuId] : nullptr;
   }
 
-  static int get_version(kfd_ioctl_get_version_args& args) {
-    args = {1, 11};
+  int get_version(kfd_ioctl_get_version_args& args) const {
+    args = {1, profiler_.driver_minor_version()};
     return 0;
+  }
+
+  static int allocate_gws(kfd_ioctl_alloc_queue_gws_args& args) {
+    args.first_gws = 0;
+    return args.num_gws <= kGwsSlots ? 0 : EINVAL;
   }
 
   int get_apertures(kfd_ioctl_get_process_apertures_new_args& args) {
@@ -203,8 +217,20 @@ class Kfd {
     if (uint64_t* page = doorbells_[gpu->index()]) queue.attach_doorbell(page + id);
     args.queue_id = id;
     args.doorbell_offset = id * sizeof(uint64_t);
+    warn_if_oversubscribed(*gpu);
     scheduler_.wake();
     return 0;
+  }
+
+  void warn_if_oversubscribed(const AttachedGpu& gpu) {
+    const auto queues = std::ranges::count_if(scheduler_.queues(),
+                                              [&](const auto& entry) { return &entry.second.gpu() == &gpu; });
+    if (queues <= gpu.chip().cp_queues || oversubscribed_[gpu.index()]) return;
+    oversubscribed_.set(gpu.index());
+    tell(fmt::format(
+        "warning: process {} has more than the {} hardware queues of GPU {} ({}). A real one would "
+        "be oversubscribed, and slow down or hang.",
+        getpid(), gpu.chip().cp_queues, gpu.index(), gpu.chip().name));
   }
 
   int update_queue(kfd_ioctl_update_queue_args& args) {
@@ -218,11 +244,13 @@ class Kfd {
     return scheduler_.queues().erase(args.queue_id) != 0 ? 0 : EINVAL;
   }
 
+  ProfilerRequest profiler_;
   Events events_;
   Memory memory_;
   std::deque<AttachedGpu> gpus_;
   uint64_t* doorbells_[kMostGpus] = {};
   uint32_t queues_made_ = 0;
+  std::bitset<kMostGpus> oversubscribed_;
   Scheduler scheduler_;
 };
 

@@ -18,6 +18,7 @@
 
 #include "simulator/driver/drm.h"
 #include "simulator/driver/kfd.h"
+#include "simulator/driver/profiler_request.h"
 #include "simulator/driver/session.h"
 #include "simulator/machine/machine.h"
 
@@ -45,6 +46,10 @@ class Redirected {
     if (const char* volatile given = path; given == nullptr) return;
     if (!std::ranges::any_of(kSimulatedPaths, covers) || machine_folder() == nullptr) return;
     std::snprintf(moved_, sizeof moved_, "%s%s", machine_folder(), path);
+    if (const size_t length = std::strlen(moved_); std::string_view(path).ends_with(kPtlFile)) {
+      std::snprintf(moved_ + length, sizeof moved_ - length, "%s", kPtlOffSuffix);
+      if (!is_locked(moved_)) moved_[length] = '\0';
+    }
     path_ = moved_;
   }
 

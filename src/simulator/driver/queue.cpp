@@ -13,7 +13,6 @@ constexpr uint64_t kDoorbellPatienceNs = 2'000'000;
 constexpr uint16_t kWave32Property = 1 << 10;
 constexpr uint32_t kLargestWorkgroup = 1024;
 
-uint32_t type_of(uint16_t header) { return header & 0xff; }
 bool has_barrier_bit(uint16_t header) { return (header >> HSA_PACKET_HEADER_BARRIER & 1) != 0; }
 
 bool releases_to_system(uint16_t header) {
@@ -124,16 +123,18 @@ bool Queue::announced() {
 bool Queue::dependencies_met(const Packet& packet) {
   const auto is_zero = [&](hsa_signal_t signal) { return signal.handle != 0 && value_of(signal) == 0; };
   const auto is_met = [&](hsa_signal_t signal) { return signal.handle == 0 || value_of(signal) == 0; };
-  switch (type_of(packet.vendor.header)) {
-    case HSA_PACKET_TYPE_BARRIER_AND:
+  switch (packet.kind()) {
+    case Packet::Kind::kBarrierAnd:
       return std::ranges::all_of(packet.barrier.dep_signal, is_met);
-    case HSA_PACKET_TYPE_BARRIER_OR:
+    case Packet::Kind::kBarrierOr:
       return std::ranges::any_of(packet.barrier.dep_signal, is_zero);
-    case HSA_PACKET_TYPE_VENDOR_SPECIFIC: {
+    case Packet::Kind::kBarrierValue: {
       const auto& barrier = packet.barrier_value;
-      return packet.vendor.AmdFormat != HSA_AMD_PACKET_TYPE_BARRIER_VALUE || barrier.signal.handle == 0 ||
+      return barrier.signal.handle == 0 ||
              holds(value_of(barrier.signal) & barrier.mask, barrier.cond, barrier.value);
     }
+    case Packet::Kind::kExtendedDispatch:
+      return is_met(packet.extended.dep_signal);
     default:
       return true;
   }
@@ -145,19 +146,16 @@ int64_t Queue::value_of(hsa_signal_t signal) {
 }
 
 bool Queue::execute(const Packet& packet, Running& running) {
-  switch (type_of(packet.vendor.header)) {
-    case HSA_PACKET_TYPE_BARRIER_AND:
-    case HSA_PACKET_TYPE_BARRIER_OR:
-      return false;
-    case HSA_PACKET_TYPE_VENDOR_SPECIFIC:
-      if (packet.vendor.AmdFormat == HSA_AMD_PACKET_TYPE_BARRIER_VALUE) return false;
+  switch (packet.kind()) {
+    case Packet::Kind::kCommands:
       gpu_.device().run_packet(id_, &packet);
       return true;
-    case HSA_PACKET_TYPE_KERNEL_DISPATCH:
-      start_dispatch(packet.dispatch, running);
+    case Packet::Kind::kDispatch:
+    case Packet::Kind::kExtendedDispatch:
+      start_dispatch(packet.as_dispatch(), running);
       return true;
     default:
-      throw gpu::Fault(fmt::format("unknown AQL packet, with header {:#06x}", packet.vendor.header));
+      return false;
   }
 }
 

@@ -2,8 +2,6 @@
 #pragma once
 
 #include <hsa/amd_hsa_signal.h>
-#include <hsa/hsa.h>
-#include <hsa/hsa_ext_amd.h>
 #include <linux/kfd_ioctl.h>
 
 #include <deque>
@@ -11,6 +9,7 @@
 
 #include "simulator/driver/attached_gpu.h"
 #include "simulator/driver/events.h"
+#include "simulator/driver/packet.h"
 
 namespace aqlprof::sim::driver {
 
@@ -32,14 +31,6 @@ class Queue {
   std::optional<uint64_t> next_deadline_ns() const;
 
  private:
-  union Packet {
-    hsa_amd_vendor_packet_header_t vendor;
-    hsa_kernel_dispatch_packet_t dispatch;
-    hsa_barrier_and_packet_t barrier;
-    hsa_amd_barrier_value_packet_t barrier_value;
-  };
-  static_assert(sizeof(Packet) == 64);
-
   // A packet that has started and not completed.
   struct Running {
     uint16_t header = 0;

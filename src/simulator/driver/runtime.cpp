@@ -49,10 +49,10 @@ void report_unknown_targets() {
   for (const Chip& chip : machine_chips()) {
     hsa_isa_t isa;
     if (find_isa(("amdgcn-amd-amdhsa--" + chip.target).c_str(), &isa) == HSA_STATUS_ERROR_INVALID_ISA_NAME) {
-      fmt::print(stderr,
-                 "aqlprof: the installed HSA runtime (ROCR) does not know {}, so the program will not see "
-                 "that GPU. Put a newer libhsa-runtime64.so.1 on LD_LIBRARY_PATH.\n",
-                 chip.target);
+      tell(
+          fmt::format("the installed HSA runtime (ROCR) does not know {}, so the program will not see "
+                      "that GPU. Put a newer libhsa-runtime64.so.1 on LD_LIBRARY_PATH.",
+                      chip.target));
     }
   }
 }

@@ -44,10 +44,14 @@ const std::vector<Chip>& machine_chips() {
   return *chips;
 }
 
+void tell(std::string_view message) {
+  dprintf(STDERR_FILENO, "aqlprof: %.*s\n", static_cast<int>(message.size()), message.data());
+}
+
 void fail_run(std::string_view message) {
   // Another thread may be in the middle of printing, and never finish.
   if (ftrylockfile(stdout) == 0) std::fflush(stdout);
-  dprintf(STDERR_FILENO, "aqlprof: check failed in process %d: %s\n", getpid(), std::string(message).c_str());
+  tell(fmt::format("check failed in process {}: {}", getpid(), message));
   std::ofstream(machine_file(kFailuresFile), std::ios::app) << message << '\n';
   _exit(kCheckFailed);
 }

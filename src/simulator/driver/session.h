@@ -14,6 +14,9 @@ const char* machine_folder();
 
 const std::vector<Chip>& machine_chips();
 
+// Prints "aqlprof: MESSAGE" on stderr, without the program's buffers and locks.
+void tell(std::string_view message);
+
 // Shows the message, makes the whole run fail, and ends this process.
 [[noreturn]] void fail_run(std::string_view message);
 

@@ -4,6 +4,7 @@
 
 #include <fstream>
 
+#include "base/readable.h"
 #include "simulator/launch/system_files.h"
 #include "simulator/machine/machine.h"
 
@@ -64,8 +65,9 @@ Simulation::Folder::~Folder() {
   remove_all(path, ignored);
 }
 
-Simulation::Simulation(const std::vector<Chip>& chips, const std::filesystem::path& library_dir)
+Simulation::Simulation(const std::vector<Chip>& chips, const std::filesystem::path& library_dir, Mode mode)
     : environment_(loading_plugin(library_dir)) {
+  if (mode.check_races && !mode.execute) throw std::runtime_error("--check-races needs --execute");
   if (chips.empty() || chips.size() > kMostGpus) {
     throw std::runtime_error(fmt::format("a simulated machine has 1 to {} GPUs", kMostGpus));
   }
@@ -78,14 +80,16 @@ Simulation::Simulation(const std::vector<Chip>& chips, const std::filesystem::pa
   write_system_files(root(), chips);
   environment_[kGpusVariable] = names;
   environment_[kFolderVariable] = root();
-  fmt::print(stderr, "aqlprof: on simulated {}: kernels are not executed, and all numbers are simulated\n",
-             names);
+  environment_[kExecuteVariable] = mode.execute ? "1" : "0";
+  environment_[kCheckRacesVariable] = mode.check_races ? "1" : "0";
+  notice(fmt::format("on simulated {}: kernels are {}, and all numbers are simulated", names,
+                     mode.execute ? "executed on the CPU" : "not executed"));
 }
 
 Ending Simulation::verdict(Ending ending) const {
   std::string first;
   if (!std::getline(std::ifstream(root() / kFailuresFile), first)) return ending;
-  fmt::print(stderr, "aqlprof: the run failed a check of the simulated GPU: {}\n", first);
+  notice("the run failed a check of the simulated GPU: " + first);
   return ending.code == 0 ? Ending{kCheckFailed} : ending;
 }
 

@@ -18,7 +18,7 @@ class Simulation {
  public:
   // `library_dir` holds libhsa-amd-aqlprofile64.so, and the plug-in in its folder `aqlprof`.
   // GPU i is node i + 1 of the topology. Says on stderr that the GPUs are simulated.
-  Simulation(const std::vector<Chip>& chips, const std::filesystem::path& library_dir);
+  Simulation(const std::vector<Chip>& chips, const std::filesystem::path& library_dir, Mode mode = {});
 
   // For run_process(). A caller may add to a copy.
   const Environment& environment() const { return environment_; }

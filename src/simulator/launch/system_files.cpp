@@ -16,6 +16,7 @@ using Properties = std::vector<std::pair<const char*, uint64_t>>;
 
 constexpr uint32_t kAmdVendorId = 0x1002;
 constexpr uint32_t kDoorbellType2 = 0x2000;
+constexpr uint32_t kFirmwareSupportsDebugging = 1 << 29;  // without it, ROCR 7.0 cannot shut down
 enum HeapType : uint32_t { kSystemHeap, kPublicVram, kPrivateVram };
 
 void write_line(const Path& path, const auto& value) { write_text_file(path, fmt::format("{}\n", value)); }
@@ -111,6 +112,8 @@ void write_cpu_node(const Path& node, const std::vector<Chip>& chips) {
 
 void write_gpu_node(const Path& node, const Chip& chip, uint32_t gpu) {
   const uint32_t first_simd = 0x80000000 + gpu * 0x1000;
+  // The driver refuses their queues, so the runtime copies with its kernels. But it divides by this number.
+  constexpr uint32_t kSdmaEngines = 2;
   write_properties(node / "properties", {{"cpu_cores_count", 0},
                                          {"simd_count", chip.active_cus() * chip.simds_per_cu()},
                                          {"mem_banks_count", 1},
@@ -120,9 +123,9 @@ void write_gpu_node(const Path& node, const Chip& chip, uint32_t gpu) {
                                          {"cpu_core_id_base", 0},
                                          {"simd_id_base", first_simd},
                                          {"max_waves_per_simd", chip.waves_per_simd},
-                                         {"lds_size_in_kb", chip.target == "gfx950" ? 160 : 64},
+                                         {"lds_size_in_kb", chip.lds_kib},
                                          {"gds_size_in_kb", 0},
-                                         {"num_gws", 0},
+                                         {"num_gws", kGwsSlots},
                                          {"wave_front_size", chip.rdna() ? 32 : 64},
                                          {"array_count", chip.cu_masks.size()},
                                          {"simd_arrays_per_engine", chip.arrays},
@@ -136,14 +139,14 @@ void write_gpu_node(const Path& node, const Chip& chip, uint32_t gpu) {
                                          {"domain", kPciDomain},
                                          {"drm_render_minor", kFirstRenderMinor + gpu},
                                          {"hive_id", 0},
-                                         {"num_sdma_engines", 0},  // so the runtime copies with its kernels
+                                         {"num_sdma_engines", kSdmaEngines},
                                          {"num_sdma_xgmi_engines", 0},
                                          {"num_sdma_queues_per_engine", 0},
-                                         {"num_cp_queues", 24},
+                                         {"num_cp_queues", chip.cp_queues},
                                          {"max_engine_clk_fcompute", kEngineClockMhz},
                                          {"local_mem_size", 0},
                                          {"fw_version", 1000},
-                                         {"capability", kDoorbellType2},
+                                         {"capability", kDoorbellType2 | kFirmwareSupportsDebugging},
                                          {"debug_prop", 0},
                                          {"sdma_fw_version", 0},
                                          {"unique_id", kFirstGpuId + gpu},
@@ -169,7 +172,7 @@ std::vector<IpBlock> ip_blocks(const Chip& chip) {
   const std::vector<uint32_t>& gc = chip.gc_version;
   if (!chip.rdna()) {
     return {{"GC", 11, gc, {0x2000, 0xA000, 0x2402C00}},
-            {"ATHUB", 35, {1, chip.target >= "gfx940" ? 8U : 5U, 0}, {0xC20, 0x2408C00}}};
+            {"ATHUB", 35, {1, gc >= std::vector<uint32_t>{9, 4, 3} ? 8U : 5U, 0}, {0xC20, 0x2408C00}}};
   }
   return {{"GC", 11, gc, {0x1260, 0xA000, 0x1C000, 0x2402C00}},
           {"ATHUB", 35, {chip.gfx_target_version / 10000 - 8, 0, 0}, {0xC00, 0x2408C00}}};
@@ -199,6 +202,11 @@ void write_pci_device(const Path& device, const Chip& chip) {
   write_line(device / "device", fmt::format("{:#06x}", chip.device_id));
   write_line(device / "product_name", chip.product());
   write_line(device / "power_dpm_force_performance_level", chip.power_level);
+  if (chip.ptl) {
+    const std::string state = device.string().append(kPtlFile);
+    write_line(state, "enabled");
+    write_line(state + kPtlOffSuffix, "disabled");
+  }
   if (!chip.gc_version.empty()) write_ip_discovery(device / "ip_discovery/die/0", chip);
 }
 
@@ -224,7 +232,7 @@ void write_system_files(const Path& root, const std::vector<Chip>& chips) {
   write_cpu_node(kfd / "topology/nodes/0", chips);
 
   for (uint32_t gpu = 0; gpu < chips.size(); ++gpu) {
-    const Path device = fmt::format("{}{}{:02x}:00.0", root.string(), kPciDevices, kFirstPciBus + gpu);
+    const Path device = root.string() + pci_device(gpu);
     const std::string render_node = fmt::format("renderD{}", kFirstRenderMinor + gpu);
     write_gpu_node(kfd / "topology/nodes" / std::to_string(gpu + 1), chips[gpu], gpu);
     write_pci_device(device, chips[gpu]);

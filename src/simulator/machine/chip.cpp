@@ -23,6 +23,9 @@ constexpr size_t kLargestFile = size_t{64} * 1024;
 constexpr std::string_view kBuiltInChips =
 #include "embedded/chips.json.inc"
     ;
+constexpr std::string_view kProducts =
+#include "embedded/products.json.inc"
+    ;
 
 struct NumberField {
   const char* key;
@@ -34,15 +37,21 @@ struct NumberField {
 constexpr NumberField kNumberFields[] = {
     {"gfx_target_version", &Chip::gfx_target_version, 10000, 999999},
     {"device_id", &Chip::device_id, 0, 0xffff},
+    {"family_id", &Chip::family_id, 0, 255},
     {"xccs", &Chip::xccs, 1, 8},
     {"engines", &Chip::engines, 1, 8},
     {"arrays", &Chip::arrays, 1, 2},
     {"cus_per_array", &Chip::cus_per_array, 1, 16},
     {"partition", &Chip::partition, 0, 7},
     {"waves_per_simd", &Chip::waves_per_simd, 1, 20},
+    {"lds_kib", &Chip::lds_kib, 1, 160},
+    {"cp_queues", &Chip::cp_queues, 1, 64},
     {"vram_mib", &Chip::vram_mib, 64, 1 << 20},
     {"dispatch_us", &Chip::dispatch_us, 0, 600'000'000},
 };
+
+constexpr std::pair<const char*, bool Chip::*> kTruthFields[] = {
+    {"large_bar", &Chip::large_bar}, {"perfmon_capable", &Chip::perfmon_capable}, {"ptl", &Chip::ptl}};
 
 template <typename... Values>
 [[noreturn]] void refuse(fmt::format_string<Values...> format, Values&&... values) {
@@ -54,13 +63,13 @@ std::string as_json(const std::string& text) {
   return Json(text).dump(-1, ' ', true, Json::error_handler_t::replace);
 }
 
-// JSON has no hexadecimal numbers, so masks and ids may be strings such as "0x3ff".
+// JSON has no hexadecimal numbers, so any number may be a string, such as "0x3ff" or "2".
 uint32_t number_of(const Json& value, std::string_view key, uint32_t least, uint32_t most) {
   uint64_t number = UINT64_MAX;
   if (value.is_number_unsigned()) {
     number = value.get<uint64_t>();
-  } else if (value.is_string() && lower_case(value.get<std::string>()).starts_with("0x")) {
-    number = whole_number(value.get<std::string>()).value_or(UINT64_MAX);
+  } else if (value.is_string()) {
+    number = whole_number(trimmed(value.get<std::string>())).value_or(UINT64_MAX);
   }
   if (number < least || number > most) refuse("{} must be a whole number from {} to {}", key, least, most);
   return number;
@@ -76,6 +85,12 @@ std::vector<uint32_t> numbers_of(const Json& list, std::string_view key, uint32_
 std::string text_of(const Json& value, std::string_view key) {
   if (!value.is_string()) refuse("{} must be a string", key);
   return value.get<std::string>();
+}
+
+bool truth_of(const Json& value, std::string_view key) {
+  const std::string text = value.is_string() ? lower_case(trimmed(value.get<std::string>())) : value.dump();
+  if (text != "true" && text != "false") refuse("{} must be true or false", key);
+  return text == "true";
 }
 
 // The driver writes gfx90a as 90010, and gfx1151 as 110501.
@@ -110,6 +125,11 @@ void set_field(Chip& chip, const std::string& key, const Json& value) {
     chip.*field.member = number_of(value, key, field.least, field.most);
     return;
   }
+  for (const auto& [name, member] : kTruthFields) {
+    if (key != name) continue;
+    chip.*member = truth_of(value, key);
+    return;
+  }
   if (key == "name") {
     chip.name = text_of(value, key);
   } else if (key == "note") {
@@ -120,9 +140,8 @@ void set_field(Chip& chip, const std::string& key, const Json& value) {
     chip.gc_version = numbers_of(value, key, 255);
   } else if (key == "cu_masks") {
     chip.cu_masks = numbers_of(value, key, 0xffff);
-  } else if (key == "large_bar") {
-    if (!value.is_boolean()) refuse("large_bar must be true or false");
-    chip.large_bar = value.get<bool>();
+  } else if (key == "profiler_request") {
+    chip.profiler_request = lower_case(text_of(value, key));
   } else if (key != "version" && key != "base" && key != "target" && key != "active_cus") {
     refuse("{} is not a field of a chip; `aqlprof sim --describe gfx90a` shows them", as_json(key));
   }
@@ -136,6 +155,9 @@ void check_chip(const Chip& chip) {
   const std::set<std::string> levels = {"auto", "low", "high", "manual", "profile_standard", "profile_peak"};
   if (!levels.contains(chip.power_level)) {
     refuse("power_level must be auto, low, high, manual, profile_standard or profile_peak");
+  }
+  if (!std::set<std::string>{"none", "amd", "amd-1.23", "mainline"}.contains(chip.profiler_request)) {
+    refuse("profiler_request must be none, amd, amd-1.23 or mainline");
   }
   if (!chip.gc_version.empty() && chip.gc_version.size() != 3) {
     refuse("gc_version must be [major, minor, revision], or [] for a chip without IP discovery");
@@ -151,8 +173,19 @@ void check_chip(const Chip& chip) {
   if (chip.active_cus() == 0) refuse("the chip has no active CU");
 }
 
+// What "AMD Radeon RX 7900 XTX", "rx7900xtx" and "7900-XTX" have in common.
+std::string essence(std::string_view name) {
+  std::string text = lower_case(name);
+  std::erase_if(text, [](char c) { return c == ' ' || c == '-' || c == '_'; });
+  for (const std::string_view word : {"amd", "radeon", "instinct", "ai", "pro", "rx"}) {
+    if (text.starts_with(word)) text.erase(0, word.size());
+  }
+  return text;
+}
+
 const Chip* chip_named(const std::string& name, const std::vector<Chip>& chips) {
-  const auto found = std::ranges::find(chips, lower_case(name), &Chip::name);
+  const auto found =
+      std::ranges::find(chips, essence(name), [](const Chip& chip) { return essence(chip.name); });
   return found != chips.end() ? &*found : nullptr;
 }
 
@@ -174,13 +207,18 @@ Chip starting_point(const Json& fields, const std::vector<Chip>& bases) {
     chip.target = lower_case(text_of(fields["target"], "target"));
     chip.gfx_target_version = version_of_target(chip.target);
     chip.name = chip.target + "-custom";
+    if (const Chip* typical = chip_named(chip.target, bases)) {
+      chip.family_id = typical->family_id;
+      chip.lds_kib = typical->lds_kib;
+      chip.cp_queues = typical->cp_queues;
+    }
   }
   return chip;
 }
 
 Chip chip_from(const Json& fields, const std::vector<Chip>& bases) {
   if (!fields.is_object()) refuse(R"(a chip is one JSON object, such as {{"base": "gfx90a", "engines": 4}})");
-  if (fields.value("version", Json(kFormatVersion)) != kFormatVersion) {
+  if (number_of(fields.value("version", Json(kFormatVersion)), "version", 0, UINT32_MAX) != kFormatVersion) {
     refuse("this aqlprof reads chips of version {} only", kFormatVersion);
   }
   Chip chip = starting_point(fields, bases);
@@ -212,6 +250,12 @@ Json parse_fields(const std::string& text) {
   return Json::parse(text, check_key, /*allow_exceptions=*/true, /*ignore_comments=*/true);
 }
 
+std::vector<Chip> named_chips() {
+  std::vector<Chip> chips = built_in_chips();
+  std::ranges::move(product_chips(), std::back_inserter(chips));
+  return chips;
+}
+
 }  // namespace
 
 std::vector<Chip> built_in_chips() {
@@ -220,8 +264,15 @@ std::vector<Chip> built_in_chips() {
   return chips;
 }
 
+std::vector<Chip> product_chips() {
+  const std::vector<Chip> bases = built_in_chips();
+  std::vector<Chip> chips;
+  for (const Json& fields : Json::parse(kProducts)) chips.push_back(chip_from(fields, bases));
+  return chips;
+}
+
 Chip find_chip(const std::string& name_or_path) {
-  const std::vector<Chip> chips = built_in_chips();
+  const std::vector<Chip> chips = named_chips();
   if (const Chip* chip = chip_named(name_or_path, chips)) return *chip;
 
   std::ifstream file(name_or_path, std::ios::binary);
@@ -241,7 +292,7 @@ Chip find_chip(const std::string& name_or_path) {
 Chip parse_chip(const std::string& text, const std::string& origin) {
   try {
     const Json fields = parse_fields(text);
-    return chip_from(fields, fields.contains("base") ? built_in_chips() : std::vector<Chip>());
+    return chip_from(fields, fields.contains("base") ? named_chips() : built_in_chips());
   } catch (const Json::exception& error) {
     const std::string_view message = error.what();
     refuse("{}: {}", origin, message.substr(message.find("] ") + 2));
@@ -257,7 +308,8 @@ std::string describe_chip(const Chip& chip) {
   for (const uint32_t mask : chip.cu_masks) fields["cu_masks"].push_back(fmt::format("{:#x}", mask));
   fields["gc_version"] = chip.gc_version;
   fields["power_level"] = chip.power_level;
-  fields["large_bar"] = chip.large_bar;
+  fields["profiler_request"] = chip.profiler_request;
+  for (const auto& [name, member] : kTruthFields) fields[name] = chip.*member;
 
   std::string text;
   for (const auto& field : fields.items()) {

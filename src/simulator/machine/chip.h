@@ -1,4 +1,4 @@
-// What the simulator knows of one GPU. The built-in descriptions are in chips.json.
+// What the simulator knows of one GPU. The built-in descriptions are in chips.json and products.json.
 #pragma once
 
 #include <bit>
@@ -15,6 +15,7 @@ struct Chip {
   std::string note;
   uint32_t gfx_target_version = 0;  // what the driver says the target is
   uint32_t device_id = 0;
+  uint32_t family_id = 0;  // AMDGPU_FAMILY_*
 
   uint32_t xccs = 1;
   uint32_t engines = 1;        // per XCC
@@ -24,12 +25,18 @@ struct Chip {
   std::vector<uint32_t> cu_masks;
   uint32_t partition = 0;  // which partition of its PCI device this is
   uint32_t waves_per_simd = 10;
+  uint32_t lds_kib = 64;    // the most that a workgroup can have
+  uint32_t cp_queues = 24;  // the hardware queues that the kernel leaves to programs
 
   std::vector<uint32_t> gc_version;  // major, minor, revision; empty where there is no IP discovery
   std::string power_level = "profile_standard";
   uint32_t vram_mib = 16384;
   bool large_bar = false;    // whether the CPU can reach VRAM
   uint32_t dispatch_us = 1;  // the least time that a dispatch takes
+
+  std::string profiler_request = "none";  // the form of the driver's profiler request
+  bool perfmon_capable = true;            // whether programs have CAP_PERFMON
+  bool ptl = false;                       // whether the peak TOPS limiter is there, and on
 
   std::string product() const { return name + " (simulated)"; }
   bool rdna() const { return target.starts_with("gfx1"); }
@@ -45,8 +52,10 @@ struct Chip {
 // The functions below are in the target aqlprof_sim_chip. They throw std::runtime_error.
 
 std::vector<Chip> built_in_chips();
+// Built-in chips under the names that they are sold by, each with that product's CUs and memory.
+std::vector<Chip> product_chips();
 
-// Takes the name of a built-in chip, or the path of a JSON file that describes one.
+// Takes the name of a built-in chip or a product, or the path of a JSON file that describes one.
 Chip find_chip(const std::string& name_or_path);
 
 // The text of such a file. `origin` starts each error message.

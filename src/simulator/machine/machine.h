@@ -22,12 +22,23 @@ inline constexpr uint32_t kFirstPciBus = 1;
 inline constexpr uint32_t kPciDomain = 0x51;
 inline constexpr std::string_view kPciDevices = "/sys/bus/pci/devices/0051:";
 
+// The global wave sync resources, which a cooperative launch needs.
+inline constexpr uint32_t kGwsSlots = 64;
+
 inline constexpr uint32_t kEngineClockMhz = 1700;
 inline constexpr uint32_t kCounterClockMhz = 100;
 
 // In the folder that kFolderVariable names, beside `dev` and `sys`.
 inline constexpr const char* kFailuresFile = "failures";
 inline std::string chip_file(uint32_t gpu) { return fmt::format("gpu{}.json", gpu); }
+
+// Under the same folder, a GPU's PCI device.
+inline std::string pci_device(uint32_t gpu) {
+  return fmt::format("{}{:02x}:00.0", kPciDevices, kFirstPciBus + gpu);
+}
+// In a device's folder. The second is shown in place of the first, while any process has a lock on it.
+inline constexpr std::string_view kPtlFile = "/ptl/ptl_enable";
+inline constexpr const char* kPtlOffSuffix = ".off";
 
 // The exit code of a process in which a check fails, and of a run that would otherwise succeed.
 inline constexpr int kCheckFailed = 70;

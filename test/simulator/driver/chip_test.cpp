@@ -37,6 +37,30 @@ TEST(Chips, HaveTheDriversVersionOfTheirTarget) {
   EXPECT_EQ(find_chip("GFX1151").gfx_target_version, 110501U);
 }
 
+TEST(Chips, HaveTheQueuesAndFamilyOfTheirTarget) {
+  EXPECT_EQ(find_chip("gfx1010").cp_queues, 24U);
+  EXPECT_EQ(find_chip("gfx1030").cp_queues, 8U);
+  EXPECT_EQ(find_chip("gfx1201-harvested").cp_queues, 4U);
+  EXPECT_EQ(find_chip("gfx1100").family_id, 145U);
+  EXPECT_EQ(chip_of(R"({"target": "gfx950", "engines": 1, "arrays": 1, "cus_per_array": 1})").lds_kib, 160U);
+}
+
+TEST(Chips, AreFoundByTheirProductsNames) {
+  for (const char* name : {"RX 7900 XT", "AMD Radeon RX 7900 XT", "rx7900xt", "7900-XT"}) {
+    EXPECT_EQ(find_chip(name).target, "gfx1100");
+    EXPECT_EQ(find_chip(name).active_cus(), 84U);
+  }
+  EXPECT_EQ(find_chip("Instinct MI300A").xccs, 6U);
+  EXPECT_EQ(chip_of(R"({"base": "MI210"})").active_cus(), 104U);
+  for (const Chip& product : product_chips()) EXPECT_EQ(find_chip(product.name).name, product.name);
+}
+
+TEST(Chips, TakeNumbersAndTruthInQuotes) {
+  const Chip chip = chip_of(R"({"version": "1", "base": "gfx90a", "engines": "2", "large_bar": "True"})");
+  EXPECT_EQ(chip.engines, 2U);
+  EXPECT_TRUE(chip.large_bar);
+}
+
 TEST(Chips, KeepTheBasesMasksUnlessTheShapeChanges) {
   EXPECT_EQ(chip_of(R"({"base": "gfx90a", "large_bar": true})").active_cus(), 104U);
   EXPECT_THAT(chip_of(R"({"base": "gfx90a", "engines": 2})").cu_masks, ElementsAre(0x3fff, 0x3fff));
@@ -79,6 +103,7 @@ TEST(Chips, ThatAreWrongAreRefusedWithTheCause) {
       {R"({"base": "gfx90a", "name": "a,b"})", "name must be"},
       {R"({"base": "gfx90a", "large_bar": 1})", "true or false"},
       {R"({"base": "gfx90a", "power_level": "max"})", "power_level must be"},
+      {R"({"base": "gfx90a", "profiler_request": "new"})", "profiler_request must be"},
       {R"({"base": "gfx90a", "gc_version": [9]})", "[major, minor, revision]"},
       {R"({"base": "gfx90a", "active_cus": 113})", "from 1 to 112"},
       {R"({"base": "gfx90a", "active_cus": 8, "cu_masks": []})", "not both"},

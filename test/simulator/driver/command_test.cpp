@@ -36,6 +36,7 @@ TEST(SimCommand, ListsAndDescribesChips) {
 TEST(SimCommand, RefusesWhatItCannotRun) {
   EXPECT_EQ(run_aqlprof({"sim", "--gpu", "gfx90a"}).code, 2);
   EXPECT_EQ(run_aqlprof({"sim", "--", "true"}).code, 2);
+  EXPECT_EQ(run_aqlprof({"sim", "--gpu", "gfx90a", "--check-races", "--", "true"}).code, 2);
   EXPECT_THAT(simulate("gfx1299", {"true"}).err,
               HasSubstr("\"gfx1299\" is neither a built-in chip nor a file"));
   const TempDir folder;
@@ -83,6 +84,20 @@ TEST(SimCommand, SaysSoExactlyWhenTheRuntimeDropsAGpu) {
     const bool said = outcome.err.find(std::string("does not know ") + gpu) != std::string::npos;
     EXPECT_EQ(said, outcome.err.find("sees no such GPU") != std::string::npos) << outcome.err;
   }
+}
+
+TEST(SimCommand, CopiesBetweenHostAndDevice) {
+  for (const char* gpu : {"gfx90a", "gfx942"}) {
+    const Outcome outcome = simulate(gpu, {COPY});
+    if (outcome.err.find("does not know") != std::string::npos) continue;
+    EXPECT_EQ(outcome.out, "copied\n") << gpu << outcome.err;
+  }
+}
+
+TEST(SimCommand, WarnsOfMoreQueuesThanTheChipHas) {
+  EXPECT_THAT(simulate("gfx1030", {MISBEHAVE, "nine-queues"}).err,
+              HasSubstr("more than the 8 hardware queues"));
+  EXPECT_THAT(simulate("gfx90a", {MISBEHAVE, "nine-queues"}).err, Not(HasSubstr("hardware queues")));
 }
 
 TEST(SimChecks, TwoProfilesAtOnceFailTheRun) {

@@ -7,11 +7,13 @@
 #include <sys/ioctl.h>
 #include <sys/wait.h>
 
+#include <bit>
 #include <filesystem>
 #include <future>
 #include <numeric>
 
 #include "hsa_app.h"
+#include "simulator/driver/packet.h"
 #include "support/process.h"
 
 namespace aqlprof::test {
@@ -25,7 +27,7 @@ constexpr uint64_t kSlowDispatchNs = 20'000'000;
 TEST(SystemFiles, DescribeTheGpus) {
   const std::string properties = read_file("/sys/class/kfd/kfd/topology/nodes/2/properties");
   for (const char* line : {"\nsimd_count 144\n", "\narray_count 8\n", "\ngfx_target_version 100300\n",
-                           "\nlocation_id 512\n", "\ndrm_render_minor 129\n"}) {
+                           "\nlocation_id 512\n", "\nnum_cp_queues 8\n", "\ndrm_render_minor 129\n"}) {
     EXPECT_THAT(properties, HasSubstr(line));
   }
   const std::filesystem::directory_iterator nodes("/sys/devices/virtual/kfd/kfd/topology/nodes");
@@ -174,6 +176,28 @@ TEST_F(Driver, BarrierValueWaitsForItsCondition) {
   EXPECT_TRUE(held_back(third));
   hsa_signal_store_screlease(first, 14);
   third.wait();
+}
+
+TEST_F(Driver, AnExtendedDispatchWaitsForItsSignalAndRunsItsClusters) {
+  auto packet = std::bit_cast<sim::driver::ExtendedDispatch>(work);
+  packet.format = 3;
+  packet.clusters_x = 416'000;
+  packet.clusters_y = packet.cluster_size[0] = 2;
+  packet.clusters_z = packet.cluster_size[1] = packet.cluster_size[2] = 1;
+  packet.dep_signal = gate;
+  queue.submit(packet, 0, first);
+  EXPECT_TRUE(held_back(first));
+  hsa_signal_store_screlease(gate, 0);
+  // Each of the 416 SIMDs takes a microsecond for each of its 4000 waves.
+  EXPECT_NEAR(times(first).end - times(first).start, kSlowDispatchNs + 4'000'000, 0.01 * kSlowDispatchNs);
+}
+
+TEST_F(Driver, HasAQueueForCooperativeLaunches) {
+  hsa_queue_t* cooperative = nullptr;
+  ASSERT_EQ(
+      hsa_queue_create(gpu.agent(), 64, HSA_QUEUE_TYPE_COOPERATIVE, nullptr, nullptr, 0, 0, &cooperative),
+      HSA_STATUS_SUCCESS);
+  hsa_queue_destroy(cooperative);
 }
 
 // Sleeps on a signal's event with no timeout, as the runtime does.

@@ -1,4 +1,5 @@
 // A program that makes the mistake which its argument names.
+#include <deque>
 #include <functional>
 
 #include "profile_memory.h"
@@ -57,6 +58,11 @@ void send_agent_dispatch(const Gpu& gpu) {
   Queue(gpu).run(hsa_agent_dispatch_packet_t{}, HSA_PACKET_TYPE_AGENT_DISPATCH);
 }
 
+void make_queues(const Gpu& gpu, size_t count) {
+  std::deque<Queue> queues;
+  while (queues.size() < count) queues.emplace_back(gpu);
+}
+
 void tell_whether_executable_flag_exists(const Gpu& gpu) try {
   gpu.host_memory(4096, 1 << 2);
   std::puts("yes");
@@ -81,6 +87,7 @@ int main(int /*argc*/, char** argv) {
       {"other-gpus-kernel", [&] { Queue(Gpu(1)).run(Kernel(gpu, KERNEL_DIR, "spin").dispatch(64, 64)); }},
       {"huge-workgroup", [&] { Queue(gpu).run(Kernel(gpu, KERNEL_DIR, "spin").dispatch(2048, 2048)); }},
       {"unknown-packet", [&] { send_agent_dispatch(gpu); }},
+      {"nine-queues", [&] { make_queues(gpu, 9); }},
       {"touch-vram", [&] { *static_cast<volatile char*>(gpu.device_memory(4096).get()) = 1; }},
   };
   mistakes.at(argv[1])();
