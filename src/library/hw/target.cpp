@@ -32,42 +32,55 @@ constexpr Variant kNavi48{kNavi48Counts, 1, 0};
 
 using enum Evidence;
 
+// From LLVM's AMDGPUBaseInfo.cpp, PAL's gfx9Device.cpp and gfx12Device.cpp, Mesa's ac_gpu_info.c and the
+// kernel driver's kfd_queue.c.
 // clang-format off
+constexpr Shader kGcn      { 9, 4, 10, 64,  256,  4, Agprs::kNone,     800,  64 << 10,  512};
+constexpr Shader kCdna1    { 9, 4, 10, 64,  256,  4, Agprs::kMirrored, 800,  64 << 10,  512};
+constexpr Shader kCdna2    { 9, 4,  8, 64,  512,  8, Agprs::kShared,   800,  64 << 10,  512};
+constexpr Shader kCdna4    { 9, 4,  8, 64,  512,  8, Agprs::kShared,   800, 160 << 10, 1280};
+constexpr Shader kRdna1    {10, 2, 20, 32, 1024,  8, Agprs::kNone,       0,  64 << 10,  512};
+constexpr Shader kRdna2    {10, 2, 16, 32, 1024, 16, Agprs::kNone,       0,  64 << 10, 1024};
+constexpr Shader kRdna3    {11, 2, 16, 32, 1024, 16, Agprs::kNone,       0,  64 << 10, 1024};
+constexpr Shader kRdna3Big {11, 2, 16, 32, 1536, 24, Agprs::kNone,       0,  64 << 10, 1024};
+constexpr Shader kRdna4    {12, 2, 16, 32, 1536, 24, Agprs::kNone,       0,  64 << 10, 1024};
+
 constexpr Target kTargets[] = {
-    // name, family, Linux header, variant, evidence, a product, its {XCCs, engines, arrays per engine, CUs}
-    {"gfx900",  kGfx9,   "gc_9_0",    kVega,      kRecordings, "Radeon RX Vega 64",      {1, 4,  1, 64}},
-    {"gfx902",  kGfx9,   "gc_9_1",    kRaven,     kHeaders,    "Radeon RX Vega 11",      {1, 1,  1, 11}},
-    {"gfx904",  kGfx9,   "gc_9_2_1",  kVega,      kHeaders,    "Radeon Pro Vega 20",     {1, 4,  1, 20}},
-    {"gfx906",  kGfx9,   "gc_9_0",    kVega,      kRecordings, "Instinct MI50",          {1, 4,  1, 60}},
-    {"gfx908",  kGfx9,   "gc_9_0",    kMi100,     kRecordings, "Instinct MI100",         {1, 8,  1, 120}},
-    {"gfx909",  kGfx9,   "gc_9_0",    kVega,      kHeaders,    "Radeon Vega 3",          {1, 1,  1, 3}},
-    {"gfx90a",  kGfx9,   "gc_9_4_2",  kMi200,     kRecordings, "Instinct MI210",         {1, 8,  1, 104}},
-    {"gfx90c",  kGfx9,   "gc_9_0",    kRenoir,    kHeaders,    "Ryzen 7 5700G",          {1, 1,  1, 8}},
-    {"gfx940",  kGfx94,  "gc_9_4_3",  kMi300,     kHeaders,    "Instinct MI300A, early", {6, 24, 1, 228}},
-    {"gfx941",  kGfx94,  "gc_9_4_3",  kMi300,     kHeaders,    "Instinct MI300X, early", {8, 32, 1, 304}},
-    {"gfx942",  kGfx94,  "gc_9_4_3",  kMi300,     kRecordings, "Instinct MI300X",        {8, 32, 1, 304}},
-    {"gfx950",  kGfx94,  "gc_9_4_3",  kMi350,     kRecordings, "Instinct MI350X",        {8, 32, 1, 256}},
-    {"gfx1010", kGfx10,  "gc_10_1_0", kNavi,      kHeaders,    "Radeon RX 5700 XT",      {1, 2,  2, 40}},
-    {"gfx1011", kGfx10,  "gc_10_1_0", kNavi,      kHeaders,    "Radeon Pro 5600M",       {1, 2,  2, 40}},
-    {"gfx1012", kGfx10,  "gc_10_1_0", kNavi,      kHeaders,    "Radeon RX 5500 XT",      {1, 1,  2, 22}},
-    {"gfx1013", kGfx10,  "gc_10_1_0", kNavi,      kHeaders,    "BC-250",                 {1, 2,  2, 24}},
-    {"gfx1030", kGfx10,  "gc_10_3_0", kNavi,      kRecordings, "Radeon RX 6900 XT",      {1, 4,  2, 80}},
-    {"gfx1031", kGfx10,  "gc_10_3_0", kNavi,      kHeaders,    "Radeon RX 6700 XT",      {1, 2,  2, 40}},
-    {"gfx1032", kGfx10,  "gc_10_3_0", kNavi,      kHeaders,    "Radeon RX 6600 XT",      {1, 2,  2, 32}},
-    {"gfx1033", kGfx10,  "gc_10_3_0", kNavi,      kHeaders,    "Steam Deck",             {1, 1,  1, 8}},
-    {"gfx1034", kGfx10,  "gc_10_3_0", kNavi,      kHeaders,    "Radeon RX 6500 XT",      {1, 1,  2, 16}},
-    {"gfx1035", kGfx10,  "gc_10_3_0", kNavi,      kHeaders,    "Radeon 680M",            {1, 1,  2, 12}},
-    {"gfx1036", kGfx10,  "gc_10_3_0", kNavi,      kHeaders,    "Ryzen 7000 graphics",    {1, 1,  1, 2}},
-    {"gfx1100", kGfx11,  "gc_11_0_0", kNavi,      kRecordings, "Radeon RX 7900 XTX",     {1, 6,  2, 96}},
-    {"gfx1101", kGfx11,  "gc_11_0_3", kNavi,      kHeaders,    "Radeon RX 7800 XT",      {1, 3,  2, 60}},
-    {"gfx1102", kGfx11,  "gc_11_0_0", kNavi,      kRecordings, "Radeon RX 7600",         {1, 2,  2, 32}},
-    {"gfx1103", kGfx11,  "gc_11_0_0", kNavi,      kHeaders,    "Radeon 780M",            {1, 1,  2, 12}},
-    {"gfx1150", kGfx115, "gc_11_5_0", kStrix,     kHeaders,    "Radeon 890M",            {1, 1,  2, 16}},
-    {"gfx1151", kGfx115, "gc_11_5_0", kStrixHalo, kHeaders,    "Radeon 8060S",           {1, 2,  2, 40}},
-    {"gfx1152", kGfx115, "gc_11_5_0", kStrix,     kHeaders,    "Radeon 860M",            {1, 1,  1, 8}},
-    {"gfx1153", kGfx115, "gc_11_5_0", kStrix,     kHeaders,    "Radeon 840M",            {1, 1,  1, 4}},
-    {"gfx1200", kGfx12,  "gc_12_0_0", kNavi,      kRecordings, "Radeon RX 9060 XT",      {1, 2,  2, 32}},
-    {"gfx1201", kGfx12,  "gc_12_0_0", kNavi48,    kRecordings, "Radeon RX 9070 XT",      {1, 4,  2, 64}},
+    // name, family, Linux header, variant, shader, event ids, {L2 channels, L2 arbiters, memory ports, no GUS},
+    // evidence, a product, its {XCCs, engines, arrays per engine, CUs}
+    {"gfx900",  kGfx9,   "gc_9_0",    kVega,      kGcn,      "vega",   {},              kRecordings, "Radeon RX Vega 64",      {1, 4,  1, 64}},
+    {"gfx902",  kGfx9,   "gc_9_1",    kRaven,     kGcn,      "vega",   {4},             kHeaders,    "Radeon RX Vega 11",      {1, 1,  1, 11}},
+    {"gfx904",  kGfx9,   "gc_9_2_1",  kVega,      kGcn,      "vega",   {8, 0, 8},       kHeaders,    "Radeon Pro Vega 20",     {1, 4,  1, 20}},
+    {"gfx906",  kGfx9,   "gc_9_0",    kVega,      kGcn,      "vega20", {},              kRecordings, "Instinct MI50",          {1, 4,  1, 60}},
+    {"gfx908",  kGfx9,   "gc_9_0",    kMi100,     kCdna1,    "cdna1",  {},              kRecordings, "Instinct MI100",         {1, 8,  1, 120}},
+    {"gfx909",  kGfx9,   "gc_9_0",    kVega,      kGcn,      "vega",   {2, 0, 2},       kHeaders,    "Radeon Vega 3",          {1, 1,  1, 3}},
+    {"gfx90a",  kGfx9,   "gc_9_4_2",  kMi200,     kCdna2,    "cdna2",  {},              kRecordings, "Instinct MI210",         {1, 8,  1, 104}},
+    {"gfx90c",  kGfx9,   "gc_9_0",    kRenoir,    kGcn,      "vega",   {4, 0, 2},       kHeaders,    "Ryzen 7 5700G",          {1, 1,  1, 8}},
+    {"gfx940",  kGfx94,  "gc_9_4_3",  kMi300,     kCdna2,    "cdna3",  {},              kHeaders,    "Instinct MI300A, early", {6, 24, 1, 228}},
+    {"gfx941",  kGfx94,  "gc_9_4_3",  kMi300,     kCdna2,    "cdna3",  {},              kHeaders,    "Instinct MI300X, early", {8, 32, 1, 304}},
+    {"gfx942",  kGfx94,  "gc_9_4_3",  kMi300,     kCdna2,    "cdna3",  {},              kRecordings, "Instinct MI300X",        {8, 32, 1, 304}},
+    {"gfx950",  kGfx94,  "gc_9_4_3",  kMi350,     kCdna4,    "cdna4",  {},              kRecordings, "Instinct MI350X",        {8, 32, 1, 256}},
+    {"gfx1010", kGfx10,  "gc_10_1_0", kNavi,      kRdna1,    "rdna1",  {16, 4},         kHeaders,    "Radeon RX 5700 XT",      {1, 2,  2, 40}},
+    {"gfx1011", kGfx10,  "gc_10_1_0", kNavi,      kRdna1,    "rdna1",  {16, 4},         kHeaders,    "Radeon Pro 5600M",       {1, 2,  2, 40}},
+    {"gfx1012", kGfx10,  "gc_10_1_0", kNavi,      kRdna1,    "rdna1",  {8, 2, 8},       kHeaders,    "Radeon RX 5500 XT",      {1, 1,  2, 22}},
+    {"gfx1013", kGfx10,  "gc_10_1_0", kNavi,      kRdna1,    "rdna1",  {},              kHeaders,    "BC-250",                 {1, 2,  2, 24}},
+    {"gfx1030", kGfx10,  "gc_10_3_0", kNavi,      kRdna2,    "rdna2",  {16, 4},         kRecordings, "Radeon RX 6900 XT",      {1, 4,  2, 80}},
+    {"gfx1031", kGfx10,  "gc_10_3_0", kNavi,      kRdna2,    "rdna2",  {12, 2},         kHeaders,    "Radeon RX 6700 XT",      {1, 2,  2, 40}},
+    {"gfx1032", kGfx10,  "gc_10_3_0", kNavi,      kRdna2,    "rdna2",  {8, 2, 8},       kHeaders,    "Radeon RX 6600 XT",      {1, 2,  2, 32}},
+    {"gfx1033", kGfx10,  "gc_10_3_0", kNavi,      kRdna2,    "rdna2",  {},              kHeaders,    "Steam Deck",             {1, 1,  1, 8}},
+    {"gfx1034", kGfx10,  "gc_10_3_0", kNavi,      kRdna2,    "rdna2",  {8, 2, 8},       kHeaders,    "Radeon RX 6500 XT",      {1, 1,  2, 16}},
+    {"gfx1035", kGfx10,  "gc_10_3_0", kNavi,      kRdna2,    "rdna2",  {4, 4, 4, true}, kHeaders,    "Radeon 680M",            {1, 1,  2, 12}},
+    {"gfx1036", kGfx10,  "gc_10_3_0", kNavi,      kRdna2,    "rdna2",  {2, 2, 2, true}, kHeaders,    "Ryzen 7000 graphics",    {1, 1,  1, 2}},
+    {"gfx1100", kGfx11,  "gc_11_0_0", kNavi,      kRdna3Big, "navi3",  {24, 4, 24},     kRecordings, "Radeon RX 7900 XTX",     {1, 6,  2, 96}},
+    {"gfx1101", kGfx11,  "gc_11_0_3", kNavi,      kRdna3Big, "navi3",  {16, 2},         kHeaders,    "Radeon RX 7800 XT",      {1, 3,  2, 60}},
+    {"gfx1102", kGfx11,  "gc_11_0_0", kNavi,      kRdna3,    "navi3",  {8, 2, 8},       kRecordings, "Radeon RX 7600",         {1, 2,  2, 32}},
+    {"gfx1103", kGfx11,  "gc_11_0_0", kNavi,      kRdna3,    "navi3",  {4, 4, 4, true}, kHeaders,    "Radeon 780M",            {1, 1,  2, 12}},
+    {"gfx1150", kGfx115, "gc_11_5_0", kStrix,     kRdna3,    "navi3",  {4, 4, 4},       kHeaders,    "Radeon 890M",            {1, 1,  2, 16}},
+    {"gfx1151", kGfx115, "gc_11_5_0", kStrixHalo, kRdna3Big, "halo",   {8, 4, 8},       kHeaders,    "Radeon 8060S",           {1, 2,  2, 40}},
+    {"gfx1152", kGfx115, "gc_11_5_0", kStrix,     kRdna3,    "navi3",  {},              kHeaders,    "Radeon 860M",            {1, 1,  1, 8}},
+    {"gfx1153", kGfx115, "gc_11_5_0", kStrix,     kRdna3,    "navi3",  {},              kHeaders,    "Radeon 840M",            {1, 1,  1, 4}},
+    {"gfx1200", kGfx12,  "gc_12_0_0", kNavi,      kRdna4,    "rdna4",  {},              kRecordings, "Radeon RX 9060 XT",      {1, 2,  2, 32}},
+    {"gfx1201", kGfx12,  "gc_12_0_0", kNavi48,    kRdna4,    "rdna4",  {32, 4, 1},      kRecordings, "Radeon RX 9070 XT",      {1, 4,  2, 64}},
 };
 // clang-format on
 

@@ -1,7 +1,6 @@
 #include "profiler/metrics/builtin.h"
 
 #include <fmt/format.h>
-#include <fnmatch.h>
 
 #include <algorithm>
 #include <array>
@@ -12,6 +11,7 @@
 #include <string_view>
 #include <utility>
 
+#include "library/hw/target.h"
 #include "profiler/metrics/formula.h"
 
 namespace aqlprof::metrics {
@@ -48,7 +48,11 @@ std::vector<std::string> all_words(std::string_view line) {
 // The files are ours, and tests read them for every target, so this does not look for faults.
 class DataReader {
  public:
-  explicit DataReader(std::string target) : target_(std::move(target)) { read(kFamilies); }
+  explicit DataReader(const hw::Target& target) : families_{target.event_ids} {
+    traits.properties = {{"simd_per_cu", target.shader.simds_per_cu},
+                         {"wave_front_size", target.shader.wave_size}};
+    read(kFamilies);
+  }
 
   void read(std::string_view text) {
     while (!text.empty()) {
@@ -71,13 +75,9 @@ class DataReader {
       const std::string name = take_word(line);
       if (column_of_target(line)) families_.insert(name);
     } else if (first == "rule") {
-      if (!covers_target(take_word(line))) return;
+      if (!families_.contains(take_word(line))) return;
       const std::string rule = take_word(line);
       traits.rules[rule] = all_words(line);
-    } else if (first == "property") {
-      if (!covers_target(take_word(line))) return;
-      const std::string name = take_word(line);
-      traits.properties[name] = parse_index(line).value();
     } else if (first == "reported") {
       while (!line.empty()) traits.properties[take_word(line)] = std::numeric_limits<double>::quiet_NaN();
     } else if (first == "blocks") {
@@ -157,18 +157,13 @@ class DataReader {
     }
   }
 
-  bool covers_target(const std::string& family) const {
-    return families_.contains(family) || fnmatch(family.c_str(), target_.c_str(), 0) == 0;
-  }
-
   std::optional<size_t> column_of_target(std::string_view families) const {
     for (size_t column = 0; !families.empty(); ++column) {
-      if (covers_target(take_word(families))) return column;
+      if (families_.contains(take_word(families))) return column;
     }
     return std::nullopt;
   }
 
-  std::string target_;
   std::set<std::string> families_;  // those that hold the target
   std::set<std::string> summed_blocks_;
   Definition current_;  // what the lines of one table or metric share
@@ -178,10 +173,10 @@ class DataReader {
 
 }  // namespace
 
-Traits builtin_traits(const std::string& target) { return DataReader(target).traits; }
+Traits builtin_traits(const std::string& target) { return DataReader(hw::target(target)).traits; }
 
 std::vector<Definition> builtin_definitions(const std::string& target) {
-  DataReader reader(target);
+  DataReader reader(hw::target(target));
   for (const std::string_view file : kDefinitionFiles) reader.read(file);
   std::vector<Definition> definitions;
   definitions.reserve(reader.definitions.size());

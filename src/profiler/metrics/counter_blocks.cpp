@@ -7,9 +7,9 @@
 #include <cstring>
 #include <stdexcept>
 
-#include "aqlprof/targets.h"
 #include "base/escape.h"
 #include "base/words.h"
+#include "library/hw/target.h"
 #include "profiler/metrics/builtin.h"
 #include "profiler/metrics/library_event.h"
 
@@ -23,8 +23,8 @@ void check(hsa_status_t status) {
   throw std::runtime_error(message);
 }
 
-const aqlprof_target_t& target_named(std::string_view name) {
-  if (const aqlprof_target_t* target = aqlprof_find_target(lower_case(name).c_str())) return *target;
+const hw::Target& target_named(std::string_view name) {
+  if (const hw::Target* target = hw::find_target(lower_case(name))) return *target;
   throw std::runtime_error(fmt::format("unsupported GPU {}; the supported ones are {}", in_quotes(name),
                                        fmt::join(supported_targets(), " ")));
 }
@@ -90,13 +90,14 @@ hsa_status_t list_sample(aqlprofile_pmc_event_t event, uint64_t sample_id, uint6
 
 std::vector<std::string> supported_targets() {
   std::vector<std::string> names;
-  while (const aqlprof_target_t* target = aqlprof_target_at(names.size())) names.emplace_back(target->name);
+  for (const hw::Target& target : hw::targets()) names.emplace_back(target.name);
   return names;
 }
 
 Topology typical_topology(std::string_view target) {
-  const aqlprof_target_t& typical = target_named(target);
-  return {typical.name, typical.xccs, typical.engines, typical.compute_units, typical.arrays_per_engine};
+  const hw::Target& row = target_named(target);
+  const hw::Topology& typical = row.typical_topology;
+  return {row.name, typical.xccs, typical.engines, typical.compute_units, typical.arrays_per_engine};
 }
 
 CounterBlocks::CounterBlocks(Topology topology) : topology_(std::move(topology)) {

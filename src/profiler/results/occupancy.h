@@ -5,11 +5,12 @@
 #include <optional>
 #include <string_view>
 
+#include "library/hw/target.h"
 #include "profiler/records/records.h"
 
 namespace aqlprof::results {
 
-struct ShaderLimits;
+using ShaderLimits = hw::Shader;
 
 // Null for a target that is not in the table.
 const ShaderLimits* shader_limits(std::string_view target);
