@@ -82,7 +82,63 @@ constexpr Target kTargets[] = {
     {"gfx1200", kGfx12,  "gc_12_0_0", kNavi,      kRdna4,    "rdna4",  {},              kRecordings, "Radeon RX 9060 XT",      {1, 2,  2, 32}},
     {"gfx1201", kGfx12,  "gc_12_0_0", kNavi48,    kRdna4,    "rdna4",  {32, 4, 1},      kRecordings, "Radeon RX 9070 XT",      {1, 4,  2, 64}},
 };
+
+// Products besides each target's typical one. An MI250 is two GPUs of this size.
+constexpr struct {
+  const char* name;
+  const char* target;
+  Topology topology;
+} kProducts[] = {
+    {"Instinct MI25",       "gfx900",  {1, 4,  1, 64}},
+    {"Radeon RX Vega 56",   "gfx900",  {1, 4,  1, 56}},
+    {"Instinct MI60",       "gfx906",  {1, 4,  1, 64}},
+    {"Radeon VII",          "gfx906",  {1, 4,  1, 60}},
+    {"Instinct MI200",      "gfx90a",  {1, 8,  1, 104}},
+    {"Instinct MI250",      "gfx90a",  {1, 8,  1, 104}},
+    {"Instinct MI250X",     "gfx90a",  {1, 8,  1, 110}},
+    {"Instinct MI300",      "gfx942",  {8, 32, 1, 304}},
+    {"Instinct MI300A",     "gfx942",  {6, 24, 1, 228}},
+    {"Instinct MI308X",     "gfx942",  {4, 16, 1, 80}},
+    {"Instinct MI325X",     "gfx942",  {8, 32, 1, 304}},
+    {"Instinct MI350",      "gfx950",  {8, 32, 1, 256}},
+    {"Instinct MI355X",     "gfx950",  {8, 32, 1, 256}},
+    {"Radeon RX 5700",      "gfx1010", {1, 2,  2, 36}},
+    {"Radeon Pro W5500",    "gfx1012", {1, 1,  2, 22}},
+    {"Radeon RX 6800",      "gfx1030", {1, 3,  2, 60}},
+    {"Radeon RX 6800 XT",   "gfx1030", {1, 4,  2, 72}},
+    {"Radeon RX 6950 XT",   "gfx1030", {1, 4,  2, 80}},
+    {"Radeon Pro W6800",    "gfx1030", {1, 3,  2, 60}},
+    {"Radeon Pro V620",     "gfx1030", {1, 4,  2, 72}},
+    {"Radeon RX 6700",      "gfx1031", {1, 2,  2, 36}},
+    {"Radeon RX 6750 XT",   "gfx1031", {1, 2,  2, 40}},
+    {"Radeon RX 6600",      "gfx1032", {1, 2,  2, 28}},
+    {"Radeon RX 6650 XT",   "gfx1032", {1, 2,  2, 32}},
+    {"Radeon Pro W6600",    "gfx1032", {1, 2,  2, 28}},
+    {"Radeon RX 7900 GRE",  "gfx1100", {1, 6,  2, 80}},
+    {"Radeon RX 7900 XT",   "gfx1100", {1, 6,  2, 84}},
+    {"Radeon Pro W7800",    "gfx1100", {1, 6,  2, 70}},
+    {"Radeon Pro W7900",    "gfx1100", {1, 6,  2, 96}},
+    {"Radeon RX 7700 XT",   "gfx1101", {1, 3,  2, 54}},
+    {"Radeon Pro W7700",    "gfx1101", {1, 3,  2, 48}},
+    {"Radeon Pro V710",     "gfx1101", {1, 3,  2, 54}},
+    {"Radeon RX 7600 XT",   "gfx1102", {1, 2,  2, 32}},
+    {"Radeon RX 9070",      "gfx1201", {1, 4,  2, 56}},
+    {"Radeon AI Pro R9700", "gfx1201", {1, 4,  2, 64}},
+};
 // clang-format on
+
+// "AMD Radeon RX 7900-XT" and "rx7900xt" both give "7900xt".
+std::string model_of(std::string_view product) {
+  std::string model;
+  for (const char c : product.substr(0, product.find(':'))) {
+    if (c != ' ' && c != '-' && c != '_')
+      model += c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+  }
+  for (const std::string_view brand : {"amd", "instinct", "radeon", "ai", "pro", "rx"}) {
+    if (model.starts_with(brand)) model.erase(0, brand.size());
+  }
+  return model;
+}
 
 }  // namespace
 
@@ -100,6 +156,18 @@ const Target& target(std::string_view name) {
   for (const Target& row : kTargets) supported += text(" ", row.name);
   throw std::runtime_error(text(name.empty() ? "an agent with no name" : name.substr(0, 64),
                                 " is not a supported GPU; these are:", supported));
+}
+
+std::optional<Product> find_product(std::string_view name) {
+  const std::string model = model_of(name);
+  for (const Target& row : kTargets) {
+    if (model == row.name || model == model_of(row.typical_product))
+      return Product{row, row.typical_topology};
+  }
+  for (const auto& product : kProducts) {
+    if (model == model_of(product.name)) return Product{target(product.target), product.topology};
+  }
+  return std::nullopt;
 }
 
 std::string target_name(uint32_t gfx_target_version) {

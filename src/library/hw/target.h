@@ -2,6 +2,7 @@
 // target.cpp.
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -76,6 +77,15 @@ std::span<const Target> targets();
 const Target* find_target(std::string_view name);
 // Throws if the target is not supported.
 const Target& target(std::string_view name);
+
+struct Product {
+  const Target& target;
+  Topology topology;
+};
+
+// What people call a GPU: a target, which stands for its typical product, or a product such as "MI300X" or
+// "Radeon RX 7900 XT". Letter case, separators and brand names are ignored.
+std::optional<Product> find_product(std::string_view name);
 
 // The name that the driver's gfx_target_version stands for.
 std::string target_name(uint32_t gfx_target_version);

@@ -17,7 +17,9 @@ struct CatalogueOptions {
   bool json = false;
 
   void add_to(CLI::App& command) {
-    command.add_option("--gpu", gpu, "A target, such as gfx90a. Default: this machine's GPU")
+    command
+        .add_option("--gpu", gpu,
+                    "A target or a product, such as gfx90a or MI300X. Default: this machine's GPU")
         ->type_name("TARGET");
     command.add_option("-E,--extra-counters", definition_files, "More definitions, in rocprofv3's YAML")
         ->type_name("FILE")

@@ -23,10 +23,11 @@ void check(hsa_status_t status) {
   throw std::runtime_error(message);
 }
 
-const hw::Target& target_named(std::string_view name) {
-  if (const hw::Target* target = hw::find_target(lower_case(name))) return *target;
-  throw std::runtime_error(fmt::format("unsupported GPU {}; the supported ones are {}", in_quotes(name),
-                                       fmt::join(supported_targets(), " ")));
+hw::Product product_named(std::string_view name) {
+  if (const auto product = hw::find_product(name)) return *product;
+  throw std::runtime_error(
+      fmt::format("unsupported GPU {}; the supported ones are {}, and their products, such as MI300X",
+                  in_quotes(name), fmt::join(supported_targets(), " ")));
 }
 
 std::optional<Block> query_block(aqlprofile_agent_handle_t agent, const std::string& name) {
@@ -95,13 +96,12 @@ std::vector<std::string> supported_targets() {
 }
 
 Topology typical_topology(std::string_view target) {
-  const hw::Target& row = target_named(target);
-  const hw::Topology& typical = row.typical_topology;
+  const auto [row, typical] = product_named(target);
   return {row.name, typical.xccs, typical.engines, typical.compute_units, typical.arrays_per_engine};
 }
 
 CounterBlocks::CounterBlocks(Topology topology) : topology_(std::move(topology)) {
-  topology_.target = target_named(topology_.target).name;
+  topology_.target = product_named(topology_.target).target.name;
   const aqlprofile_agent_info_t info{topology_.target.c_str(), topology_.xcc_count, topology_.se_count,
                                      topology_.cu_count, topology_.arrays_per_se};
   aqlprofile_agent_handle_t agent{};

@@ -162,6 +162,19 @@ TEST(Names, StayTextInMessages) {
   EXPECT_LT(refusal_of(repeated("?", 10000)).size(), 400);
 }
 
+TEST(Topology, ComesFromAProductsName) {
+  const auto size_of = [](const char* name) {
+    const Topology topology = CounterBlocks(typical_topology(name)).topology();
+    return topology.target + " " + std::to_string(topology.cu_count);
+  };
+  EXPECT_EQ(size_of("MI300X"), "gfx942 304");
+  EXPECT_EQ(size_of("AMD Instinct mi300a"), "gfx942 228");
+  EXPECT_EQ(size_of("rx7900xtx"), "gfx1100 96");
+  EXPECT_EQ(size_of("Radeon RX 7900-XT"), "gfx1100 84");
+  EXPECT_EQ(size_of("R9700"), "gfx1201 64");
+  EXPECT_THAT(error_of([] { typical_topology("Radeon"); }), HasSubstr("unsupported GPU \"Radeon\""));
+}
+
 TEST(Topology, MustBeOneThatTheLibraryAccepts) {
   EXPECT_EQ(typical_topology("GFX90A:xnack-").target, "gfx90a");
   EXPECT_THAT(error_of([] { typical_topology("gfx803"); }), HasSubstr("the supported ones are gfx900 "));
