@@ -1,3 +1,3 @@
-foreach(part machine gpu driver launch)
+foreach(part machine execute gpu driver launch)
   add_subdirectory(${part})
 endforeach()

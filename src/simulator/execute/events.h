@@ -109,7 +109,7 @@ class WorkgroupObserver {
   // All waves that have not ended have reached a barrier, and now go on.
   virtual void barrier() {}
   // After the last step. A dispatch's workgroups retire one at a time, in the order of their numbers, so what
-  // they add to shared state here does not depend on the host's threads.
+  // they add to shared state here does not depend on the host's threads. It may throw a Report.
   virtual void retire() {}
 };
 

@@ -52,6 +52,8 @@ struct Launch {
   uint32_t scratch_bytes = 0;  // for each work-item; the executor provides the memory
   // How many workgroups the chip holds at once. No more than these can wait for each other.
   uint32_t resident_workgroups = 1024;
+  // One thread runs all its workgroups, in the same order on every run, so observers need no lock.
+  bool one_at_a_time = false;
 };
 
 // A dispatch that has started. Destroying it stops it, and waits until it has stopped.
