@@ -1,23 +1,31 @@
-// What one dispatch adds to a counter. No kernel is executed, so apart from SQ_WAVES this is made up.
+// The one place where a dispatch becomes events. Counters and trace units learn of it in no other way.
 #pragma once
 
 #include <cstdint>
+#include <memory>
+#include <optional>
 
 #include "simulator/gpu/blocks.h"
-#include "simulator/gpu/floorplan.h"
+#include "simulator/gpu/trace_unit.h"
 
 namespace aqlprof::sim::gpu {
 
-// False for an instance that the chip lacks, which reads 0.
-bool is_present(const Floorplan& plan, const Block& block, const Place& place);
+// What a dispatch has added to a counter.
+struct Increment {
+  std::optional<uint32_t> event;
+  uint64_t amount = 0;
+};
 
-// For SQ_WAVES, the waves that ran at that place. For any other event, `waves` plus a number whose
-// hexadecimal digits say who counted: BB'EEEXSAII for block id + 1, event, XCC, engine, array, and
-// instance + 4 * WGP.
-uint64_t activity(const Floorplan& plan, const Block& block, uint32_t event, const Place& place,
-                  uint64_t waves);
+// What one dispatch did.
+class Activity {
+ public:
+  virtual ~Activity() = default;
 
-// An accumulating SQ event adds this many times what the counter before it adds. 0 for other events.
-uint64_t accumulation_factor(const Target& target, const Block& block, uint32_t event);
+  // What it adds to a counter of this event. Some events accumulate the counter `before` theirs.
+  virtual uint64_t count(const Block& block, uint32_t event, const Place& place,
+                         const Increment& before) const = 0;
+  // Its waves on an engine that is tracing; null if there were none. Called once for each.
+  virtual std::unique_ptr<WaveSource> trace(const Place& engine) = 0;
+};
 
 }  // namespace aqlprof::sim::gpu

@@ -7,8 +7,6 @@
 #include <span>
 #include <utility>
 
-#include "simulator/gpu/activity.h"
-
 namespace aqlprof::sim::gpu {
 namespace {
 
@@ -56,7 +54,7 @@ void CounterBank::add_units() {
     unit.place.array = digit(extent_.array);
     unit.place.engine = digit(extent_.engine);
     unit.place.xcc = rest;
-    unit.present = is_present(plan_, block_, unit.place);
+    unit.present = plan_.has(block_, unit.place);
     unit.enabled = !self_controlled_ && !in_shader_;
     unit.cus_enabled = !(in_shader_ && plan_.generation() == Generation::kGfx9);
   }
@@ -193,19 +191,13 @@ bool CounterBank::is_counting(const Unit& unit) const {
          (switches.compute_enabled || !in_shader_);
 }
 
-void CounterBank::count(uint64_t waves) {
+void CounterBank::count(const Activity& activity) {
   for (Unit* unit : in_use_) {
     if (!is_counting(*unit)) continue;
-    uint64_t added = 0;
+    Increment last;
     for (Counter& counter : unit->counters) {
-      if (!counter.event) {
-        added = 0;
-      } else if (const uint64_t factor = accumulation_factor(plan_.target(), block_, *counter.event)) {
-        added *= factor;
-      } else {
-        added = activity(plan_, block_, *counter.event, unit->place, waves);
-      }
-      counter.count += added;
+      last = {counter.event, counter.event ? activity.count(block_, *counter.event, unit->place, last) : 0};
+      counter.count += last.amount;
     }
   }
 }

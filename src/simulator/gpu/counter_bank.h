@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "simulator/gpu/blocks.h"
+#include "simulator/gpu/activity.h"
 #include "simulator/gpu/bus.h"
 
 namespace aqlprof::sim::gpu {
@@ -28,7 +28,7 @@ class CounterBank {
   CounterBank(const CounterBank&) = delete;
 
   bool in_use() const { return !in_use_.empty(); }
-  void count(uint64_t waves);
+  void count(const Activity& activity);
   // What CP_PERFMON_CNTL does to the blocks that it governs.
   void reset(uint32_t xcc);
   void latch(uint32_t xcc);

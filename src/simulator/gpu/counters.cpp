@@ -65,9 +65,9 @@ void Counters::claim(const Access& access) const {
                   owner->address, owner->queue));
 }
 
-void Counters::count(uint64_t waves) {
+void Counters::count(const Activity& activity) {
   if (plan_.silicon().counters_gated) return;
-  for (const auto& bank : banks_) bank->count(waves);
+  for (const auto& bank : banks_) bank->count(activity);
 }
 
 }  // namespace aqlprof::sim::gpu

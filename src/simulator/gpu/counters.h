@@ -15,7 +15,7 @@ class Counters {
   Counters(const Floorplan& plan, Bus& bus);
   Counters(const Counters&) = delete;
 
-  void count(uint64_t waves);
+  void count(const Activity& activity);
 
  private:
   void attach_main_switch(Bus& bus);

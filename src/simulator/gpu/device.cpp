@@ -8,6 +8,7 @@
 
 #include "simulator/gpu/command_processor.h"
 #include "simulator/gpu/counters.h"
+#include "simulator/gpu/pattern.h"
 #include "simulator/gpu/tracer.h"
 
 namespace aqlprof::sim::gpu {
@@ -22,8 +23,7 @@ struct Device::State {
   struct Launch {
     DispatchId id;
     QueueId queue;
-    uint64_t waves;
-    bool has_run = false;
+    std::shared_ptr<Activity> activity;  // until it has been counted
   };
 
   State(const Silicon& silicon, Host& host)
@@ -39,9 +39,10 @@ struct Device::State {
   }
 
   void run_waves(Launch& launch) {
-    if (std::exchange(launch.has_run, true)) return;
-    counters.count(launch.waves);
-    tracer.run_waves(launch.waves);
+    const std::shared_ptr<Activity> activity = std::move(launch.activity);
+    if (!activity) return;
+    counters.count(*activity);
+    tracer.run_waves(*activity);
   }
 
   void wait_for_idle(QueueId queue) {
@@ -96,9 +97,12 @@ void Device::run(QueueId queue, uint64_t address, uint32_t dwords) {
 }
 
 DispatchId Device::begin_dispatch(QueueId queue, const Dispatch& dispatch) {
-  const uint64_t waves = count_waves(dispatch);
+  return begin_dispatch(queue, std::make_shared<Pattern>(state_->plan, count_waves(dispatch)));
+}
+
+DispatchId Device::begin_dispatch(QueueId queue, std::shared_ptr<Activity> activity) {
   const std::lock_guard lock(state_->mutex);
-  state_->launches.push_back({++state_->last_launch, queue, waves});
+  state_->launches.push_back({++state_->last_launch, queue, std::move(activity)});
   return state_->last_launch;
 }
 

@@ -10,6 +10,8 @@
 
 namespace aqlprof::sim::gpu {
 
+class Activity;
+
 using DispatchId = uint64_t;
 
 // Safe to call from many threads, and no call waits. Every call but the constructor may throw a Fault.
@@ -26,6 +28,8 @@ class Device {
 
   // A dispatch is counted and traced when it ends: in end_dispatch, or earlier if commands on its queue
   // wait for idle. End it as late as the barriers allow, so that a missing wait shows.
+  DispatchId begin_dispatch(QueueId queue, std::shared_ptr<Activity> activity);
+  // The same for a kernel that is not executed, whose activity is a pattern.
   DispatchId begin_dispatch(QueueId queue, const Dispatch& dispatch);
   // False while the waves are stalled until the host swaps a trace buffer. Then go on with other
   // packets as far as barriers allow, and call again.

@@ -64,6 +64,14 @@ bool Floorplan::has_wgp(const Place& wgp) const {
   return wgp.wgp < kMaxCusPerArray / 2 && (cu_mask(wgp) >> 2 * wgp.wgp & 3) != 0;
 }
 
+bool Floorplan::has(const Block& block, const Place& place) const {
+  if (block.level == Level::kWgp && !has_wgp(place)) return false;
+  if (block.level == Level::kIoDie) return place.instance < kIoDies;
+  if (block.instances == kUnindexed) return place.instance == block.first_instance;
+  if (block.instances == kOnePerCu) return place.instance < 32 && cu_mask(place) >> place.instance & 1;
+  return place.instance < block.instances;
+}
+
 uint64_t Floorplan::waves_on_engine(const Place& engine, uint64_t waves) const {
   return processors(engine).empty() ? 0 : share_of(waves, at(engine).turn, active_engines_);
 }

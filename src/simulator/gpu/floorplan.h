@@ -4,10 +4,12 @@
 #include <cstdint>
 #include <vector>
 
+#include "simulator/gpu/blocks.h"
 #include "simulator/gpu/silicon.h"
-#include "simulator/gpu/targets.h"
 
 namespace aqlprof::sim::gpu {
+
+inline constexpr uint32_t kSimds = 4;  // of a processor
 
 // What waves are dealt to: a CU on gfx9, and a WGP from gfx10 on.
 struct Processor {
@@ -28,6 +30,8 @@ class Floorplan {
 
   uint32_t cu_mask(const Place& array) const;
   bool has_wgp(const Place& wgp) const;
+  // False for an instance that the chip lacks, which reads 0.
+  bool has(const Block& block, const Place& place) const;
   // The active ones, in the order in which they get waves.
   const std::vector<Processor>& processors(const Place& engine) const { return at(engine).processors; }
 

@@ -3,22 +3,10 @@
 #include <algorithm>
 #include <bit>
 #include <cstring>
-#include <vector>
 
 #include "simulator/gpu/memory.h"
 
 namespace aqlprof::sim::gpu {
-namespace {
-
-constexpr uint32_t kSimds = 4;
-constexpr uint32_t kSlotsInUse = 8;  // every chip has at least these on each SIMD
-
-// What every wave seems to execute.
-constexpr std::array kProgram = {Instruction::kScalarLoad, Instruction::kScalarAlu,
-                                 Instruction::kVectorAlu,  Instruction::kVectorLoad,
-                                 Instruction::kVectorAlu,  Instruction::kVectorStore};
-
-}  // namespace
 
 void TraceUnit::set_tracing(bool on) {
   if (on == status_.tracing) return;
@@ -62,11 +50,13 @@ const TraceStatus& TraceUnit::poll() {
   return status_;
 }
 
-void TraceUnit::run_waves(uint64_t waves) {
-  const bool any_tokens =
-      settings_.wave_tokens || settings_.vector_alu_tokens || settings_.other_instruction_tokens;
-  if (!status_.tracing || !settings_.compute_waves || !any_tokens) return;
-  waiting_waves_ += waves;
+bool TraceUnit::sees_waves() const {
+  return status_.tracing && settings_.compute_waves &&
+         (settings_.wave_tokens || settings_.vector_alu_tokens || settings_.other_instruction_tokens);
+}
+
+void TraceUnit::run_waves(std::unique_ptr<WaveSource> waves) {
+  if (waves) waiting_.push_back(std::move(waves));
   advance();
 }
 
@@ -79,44 +69,20 @@ void TraceUnit::mark(uint32_t address, uint32_t value) {
 void TraceUnit::overflow() {
   status_.overflowed = true;
   status_.full_buffer = status_.full_buffer.value_or(status_.buffer);
-  status_.dropped += waiting_waves_ + tokens_.lines().size() / kTraceLine;
-  waiting_waves_ = 0;
+  status_.dropped += tokens_.lines().size() / kTraceLine;
+  for (const auto& waves : waiting_) status_.dropped += waves->left();
+  waiting_.clear();
   tokens_.clear();
 }
 
 // Tokens are made only as they are needed, so that a huge dispatch costs no more than its buffers hold.
 void TraceUnit::advance() {
   if (status_.overflowed) return overflow();
-  while (write_lines() && waiting_waves_ > 0) launch_waves();
-}
-
-// Fills the engine with waves, and lets them run to their end.
-void TraceUnit::launch_waves() {
-  const std::vector<Processor>& processors = plan_.processors(engine_);
-  std::vector<WaveSlot> waves;
-  for (uint32_t turn = 0; turn < kSimds * kSlotsInUse; ++turn) {
-    for (const Processor& processor : processors) {
-      if (waves.size() < waiting_waves_) waves.push_back({processor, turn % kSimds, turn / kSimds});
-    }
+  while (write_lines() && !waiting_.empty()) {
+    if (!waiting_.front()->write(tokens_, settings_)) return overflow();
+    if (waiting_.front()->left() == 0) waiting_.pop_front();
+    if (waiting_.empty()) tokens_.pad_line();
   }
-  waiting_waves_ -= waves.size();
-
-  for (const WaveSlot& wave : waves) {
-    if (settings_.wave_tokens) tokens_.wave_start(wave);
-  }
-  for (const WaveSlot& wave : waves) {
-    if (wave.processor != settings_.detailed || (settings_.detailed_simds >> wave.simd & 1) == 0) continue;
-    for (const Instruction instruction : kProgram) {
-      const bool wanted = instruction == Instruction::kVectorAlu ? settings_.vector_alu_tokens
-                                                                 : settings_.other_instruction_tokens;
-      if (wanted) tokens_.instruction(wave, instruction);
-    }
-  }
-  tokens_.pause();
-  for (const WaveSlot& wave : waves) {
-    if (settings_.wave_tokens) tokens_.wave_end(wave);
-  }
-  if (waiting_waves_ == 0) tokens_.pad_line();
 }
 
 // False if there was no room for all of them.

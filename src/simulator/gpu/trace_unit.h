@@ -3,6 +3,8 @@
 
 #include <array>
 #include <cstdint>
+#include <deque>
+#include <memory>
 #include <optional>
 
 #include "simulator/gpu/host.h"
@@ -28,6 +30,24 @@ struct TraceSettings {
   bool register_tokens = false;
   bool vector_alu_tokens = false;
   bool other_instruction_tokens = false;
+
+  bool details(const Processor& processor, uint32_t simd) const {
+    return processor == detailed && (detailed_simds >> simd & 1) != 0;
+  }
+  bool wants(Instruction instruction) const {
+    return instruction == Instruction::kVectorAlu ? vector_alu_tokens : other_instruction_tokens;
+  }
+};
+
+// One dispatch's waves on one engine. They become tokens only as the buffers have room.
+class WaveSource {
+ public:
+  virtual ~WaveSource() = default;
+
+  // How much there is still to write, in waves or in lines.
+  virtual uint64_t left() const = 0;
+  // Writes some more. False if the rest has been lost.
+  virtual bool write(TokenStream& tokens, const TraceSettings& settings) = 0;
 };
 
 struct TraceStatus {
@@ -58,7 +78,8 @@ class TraceUnit {
   // The host reads the status.
   const TraceStatus& poll();
 
-  void run_waves(uint64_t waves);
+  bool sees_waves() const;
+  void run_waves(std::unique_ptr<WaveSource> waves);
   void mark(uint32_t address, uint32_t value);
 
   // Whether tokens are held until the host swaps a buffer.
@@ -68,7 +89,6 @@ class TraceUnit {
 
  private:
   void advance();
-  void launch_waves();
   bool write_lines();
   void use_buffer(uint32_t buffer);
   bool switch_buffers();
@@ -80,7 +100,7 @@ class TraceUnit {
   TraceStatus status_;
   TokenStream tokens_;
   uint64_t capacity_ = 0;
-  uint64_t waiting_waves_ = 0;
+  std::deque<std::unique_ptr<WaveSource>> waiting_;
   // Hardware takes time to fill a buffer, in which the host copies the one that it has just rearmed.
   // Here that time lasts until the host's next poll.
   bool host_is_copying_ = false;

@@ -63,10 +63,10 @@ Tracer::Tracer(const Floorplan& plan, Bus& bus, Host& host)
   }
 }
 
-void Tracer::run_waves(uint64_t waves) {
+void Tracer::run_waves(Activity& activity) {
   for (TraceUnit& unit : units_) {
-    if (!unit.status().tracing || !compute_enabled_[unit.engine().xcc]) continue;
-    unit.run_waves(plan_.waves_on_engine(unit.engine(), waves));
+    if (unit.sees_waves() && compute_enabled_[unit.engine().xcc])
+      unit.run_waves(activity.trace(unit.engine()));
   }
 }
 

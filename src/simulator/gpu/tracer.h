@@ -2,12 +2,13 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
 #include <functional>
 #include <string>
 #include <vector>
 
+#include "simulator/gpu/activity.h"
 #include "simulator/gpu/bus.h"
-#include "simulator/gpu/trace_unit.h"
 
 namespace aqlprof::sim::gpu {
 
@@ -16,7 +17,7 @@ class Tracer {
   Tracer(const Floorplan& plan, Bus& bus, Host& host);
   Tracer(const Tracer&) = delete;
 
-  void run_waves(uint64_t waves);
+  void run_waves(Activity& activity);
   void finish(uint32_t xcc);
 
   bool stalled() const;
@@ -38,7 +39,7 @@ class Tracer {
 
   const Floorplan& plan_;
   Bus& bus_;
-  std::vector<TraceUnit> units_;
+  std::deque<TraceUnit> units_;
   std::vector<bool> compute_enabled_;  // by XCC
 };
 

@@ -9,7 +9,7 @@
 #include <set>
 #include <tuple>
 
-#include "simulator/gpu/activity.h"
+#include "simulator/gpu/pattern.h"
 
 namespace aqlprof::sim::gpu {
 namespace {
@@ -198,8 +198,8 @@ std::vector<Place> Audit::places(const Request& request) const {
 uint64_t Audit::expected(const Request& request, Place place, uint32_t waves) const {
   const Floorplan& plan = rig_.plan;
   const Block& block = *find_block(plan.generation(), request.block.name, request.instance);
-  if (!is_present(plan, block, place)) return 0;
-  uint64_t value = activity(plan, block, request.event, place, waves);
+  if (!plan.has(block, place)) return 0;
+  uint64_t value = Pattern(plan, waves).count(block, request.event, place, {});
   if (request.accumulation != AQLPROFILE_ACCUMULATION_NONE) {
     const bool every_cycle = request.accumulation == AQLPROFILE_ACCUMULATION_HI_RES;
     value *= accumulation_factor(plan.target(), block, every_cycle ? plan.target().accum_prev_hires : 1);
