@@ -8,9 +8,14 @@ namespace aqlprof::sim::gpu {
 
 enum class Generation { kGfx9, kGfx10, kGfx11, kGfx12 };
 
+// The targets of one design number their events alike, and their units work alike.
+enum class Design { kVega, kVega20, kCdna1, kCdna2, kCdna3, kCdna4, kRdna1, kRdna2, kRdna3, kRdna4 };
+
+// A family of targets with the same registers. What differs between its chips is in machine/chips.json.
 struct Target {
-  std::string_view names;  // separated by spaces
+  std::string_view name;  // a final ? stands for any character
   Generation generation;
+  Design design;
   std::string_view gc_header;
   std::string_view athub_header;  // empty if no counter block is there
   uint32_t accum_prev_hires = 1;  // the SQ event that accumulates on every cycle, if there is a second kind
