@@ -30,7 +30,7 @@ drm_amdgpu_info_device device_info(const Chip& chip) {
   info.cu_active_number = chip.active_cus();
   info.wave_front_size = chip.rdna() ? 32 : 64;
   info.gpu_counter_freq = kCounterClockMhz * 1000;
-  info.max_engine_clock = uint64_t{kEngineClockMhz} * 1000;
+  info.max_engine_clock = uint64_t{chip.clock_mhz} * 1000;
   // The bitmap shows the first XCC. It has four rows, so further engines continue to the right.
   for (uint32_t engine = 0; engine < chip.engines; ++engine) {
     for (uint32_t array = 0; array < chip.arrays; ++array) {

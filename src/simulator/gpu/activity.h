@@ -24,6 +24,8 @@ class Activity {
   // What it adds to a counter of this event. Some events accumulate the counter `before` theirs.
   virtual uint64_t count(const Block& block, uint32_t event, const Place& place,
                          const Increment& before) const = 0;
+  // How long it took, in cycles of the shader clock; 0 if that is not known.
+  virtual uint64_t cycles() const { return 0; }
   // Its waves on an engine that is tracing; null if there were none. Called once for each.
   virtual std::unique_ptr<WaveSource> trace(const Place& engine) = 0;
 };

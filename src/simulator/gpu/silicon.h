@@ -7,6 +7,19 @@
 
 namespace aqlprof::sim::gpu {
 
+// The sizes and speeds that differ between chips of one design.
+struct Capacities {
+  uint32_t waves_per_simd = 10;
+  uint32_t vgpr_kib = 64;  // of a SIMD
+  uint32_t lds_kib = 64;   // of a CU
+  uint32_t l1_kib = 16;
+  uint32_t clock_mhz = 1700;
+  // These are each XCC's.
+  uint32_t l2_kib = 4096;
+  uint32_t l2_channels = 16;
+  uint32_t memory_gb_per_s = 512;
+};
+
 struct Silicon {
   std::string target;  // such as "gfx90a"
   uint32_t xccs = 1;
@@ -16,6 +29,7 @@ struct Silicon {
   std::vector<uint32_t> cu_masks;
   // Every counter reads 0, as on an RDNA chip whose power level is `auto`.
   bool counters_gated = false;
+  Capacities capacities{};
 };
 
 // Where a counter is. Levels that its block does not have are 0.

@@ -143,7 +143,7 @@ void write_gpu_node(const Path& node, const Chip& chip, uint32_t gpu) {
                                          {"num_sdma_xgmi_engines", 0},
                                          {"num_sdma_queues_per_engine", 0},
                                          {"num_cp_queues", chip.cp_queues},
-                                         {"max_engine_clk_fcompute", kEngineClockMhz},
+                                         {"max_engine_clk_fcompute", chip.clock_mhz},
                                          {"local_mem_size", 0},
                                          {"fw_version", 1000},
                                          {"capability", kDoorbellType2 | kFirmwareSupportsDebugging},
@@ -155,8 +155,8 @@ void write_gpu_node(const Path& node, const Chip& chip, uint32_t gpu) {
   write_line(node / "gpu_id", kFirstGpuId + gpu);
   write_line(node / "name", chip.gc_version.empty() ? "simulated" : "ip discovery");
   write_memory_bank(node, chip.large_bar ? kPublicVram : kPrivateVram, uint64_t{chip.vram_mib} << 20);
-  write_cache(node, 1, 16, first_simd);
-  write_cache(node, 2, 4096, first_simd);
+  write_cache(node, 1, chip.l1_kib, first_simd);
+  write_cache(node, 2, chip.l2_kib, first_simd);
   write_pcie_link(node, 0, gpu + 1, 0);
 }
 

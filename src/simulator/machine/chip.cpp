@@ -46,6 +46,12 @@ constexpr NumberField kNumberFields[] = {
     {"waves_per_simd", &Chip::waves_per_simd, 1, 20},
     {"lds_kib", &Chip::lds_kib, 1, 160},
     {"cp_queues", &Chip::cp_queues, 1, 64},
+    {"clock_mhz", &Chip::clock_mhz, 100, 10000},
+    {"vgpr_kib", &Chip::vgpr_kib, 16, 1024},
+    {"l1_kib", &Chip::l1_kib, 1, 1024},
+    {"l2_kib", &Chip::l2_kib, 16, 1 << 16},
+    {"l2_channels", &Chip::l2_channels, 1, 32},
+    {"memory_gb_per_s", &Chip::memory_gb_per_s, 1, 100'000},
     {"vram_mib", &Chip::vram_mib, 64, 1 << 20},
     {"dispatch_us", &Chip::dispatch_us, 0, 600'000'000},
 };
@@ -208,9 +214,11 @@ Chip starting_point(const Json& fields, const std::vector<Chip>& bases) {
     chip.gfx_target_version = version_of_target(chip.target);
     chip.name = chip.target + "-custom";
     if (const Chip* typical = chip_named(chip.target, bases)) {
-      chip.family_id = typical->family_id;
-      chip.lds_kib = typical->lds_kib;
-      chip.cp_queues = typical->cp_queues;
+      for (const auto member :
+           {&Chip::family_id, &Chip::lds_kib, &Chip::cp_queues, &Chip::clock_mhz, &Chip::vgpr_kib,
+            &Chip::l1_kib, &Chip::l2_kib, &Chip::l2_channels, &Chip::memory_gb_per_s}) {
+        chip.*member = typical->*member;
+      }
     }
   }
   return chip;

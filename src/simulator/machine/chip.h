@@ -28,6 +28,13 @@ struct Chip {
   uint32_t lds_kib = 64;    // the most that a workgroup can have
   uint32_t cp_queues = 24;  // the hardware queues that the kernel leaves to programs
 
+  uint32_t clock_mhz = 1700;
+  uint32_t vgpr_kib = 64;  // of a SIMD
+  uint32_t l1_kib = 16;
+  uint32_t l2_kib = 4096;  // this and the next two are each XCC's
+  uint32_t l2_channels = 16;
+  uint32_t memory_gb_per_s = 512;
+
   std::vector<uint32_t> gc_version;  // major, minor, revision; empty where there is no IP discovery
   std::string power_level = "profile_standard";
   uint32_t vram_mib = 16384;

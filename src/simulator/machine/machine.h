@@ -25,7 +25,6 @@ inline constexpr std::string_view kPciDevices = "/sys/bus/pci/devices/0051:";
 // The global wave sync resources, which a cooperative launch needs.
 inline constexpr uint32_t kGwsSlots = 64;
 
-inline constexpr uint32_t kEngineClockMhz = 1700;
 inline constexpr uint32_t kCounterClockMhz = 100;
 
 // In the folder that kFolderVariable names, beside `dev` and `sys`.
@@ -49,7 +48,9 @@ inline gpu::Silicon silicon_of(const Chip& chip) {
           .engines_per_xcc = chip.engines,
           .arrays_per_engine = chip.arrays,
           .cu_masks = chip.cu_masks,
-          .counters_gated = chip.rdna() && chip.power_level == "auto"};
+          .counters_gated = chip.rdna() && chip.power_level == "auto",
+          .capacities = {chip.waves_per_simd, chip.vgpr_kib, chip.lds_kib, chip.l1_kib, chip.clock_mhz,
+                         chip.l2_kib, chip.l2_channels, chip.memory_gb_per_s}};
 }
 
 }  // namespace aqlprof::sim
