@@ -1,6 +1,6 @@
 aqlprof_add_part(sim_execute
   architecture.cpp code.cpp executor.cpp grid_run.cpp interpreter.cpp operation.cpp wave_start.cpp workers.cpp
-  instruction_set.cpp waits.cpp
+  instruction_set.cpp traits.cpp waits.cpp
   lane_shift.cpp lanes.cpp scalar_operands.cpp vector_alu.cpp vector_operands.cpp
   control.cpp scalar_alu.cpp
   vector_compare.cpp vector_convert.cpp vector_division.cpp vector_integer.cpp vector_moves.cpp vector_real.cpp

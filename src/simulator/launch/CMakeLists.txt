@@ -1,4 +1,5 @@
-aqlprof_add_part(sim_launch launch.cpp system_files.cpp USES aqlprof_sim_chip aqlprof_sim_gpu)
+aqlprof_add_part(sim_launch launch.cpp provenance.cpp system_files.cpp
+  USES aqlprof_sim_chip aqlprof_sim_events aqlprof_sim_gpu)
 
 # A plug-in that is built with AddressSanitizer needs its runtime loaded first, in any program.
 if(AQLPROF_SANITIZE MATCHES address AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)

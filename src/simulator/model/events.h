@@ -1,0 +1,39 @@
+// The hardware events that the model knows. Their ids owe nothing to the profiler's catalogue.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+#include "simulator/gpu/targets.h"
+#include "simulator/model/stats.h"
+
+namespace aqlprof::sim::model {
+
+// How a counter that covers several CUs or channels reads a stat.
+enum Reading : uint8_t {
+  kSum,
+  kLongest,  // a time in which any of them was busy
+  kPerStep,  // the sum, in fours on gfx9
+  kPer64,
+  kPer512,
+  kLevel,  // how many are in flight; the stat is their time, which the next counter can accumulate
+};
+
+inline constexpr int16_t kNo = -1;
+
+struct Event {
+  std::string_view name;       // starts with its block's
+  std::array<int16_t, 6> ids;  // by design, from kVega or from kRdna1
+  Stat stat;
+  Reading reading = kSum;
+};
+
+std::span<const Event> gfx9_events();
+std::span<const Event> rdna_events();
+
+// Null for an event that is not modelled.
+const Event* find_event(const gpu::Target& target, std::string_view block, uint32_t id);
+
+}  // namespace aqlprof::sim::model
