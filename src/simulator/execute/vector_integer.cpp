@@ -235,6 +235,22 @@ U64 sliding_distances(U64 a, U32 reference, U64 sums, bool masked) {
   return result;
 }
 
+// Four sums of a word each. No source but the last may share a register with them.
+Action sliding_word_distances(Decoding& decoding) {
+  const auto form =
+      lanewise([](U64 a, U32 b, U32 c, U32 word) { return byte_distances(a >> 8 * word, b, true) + c; });
+  std::vector<Action> words;
+  for (uint16_t word = 0; word < 4; ++word) {
+    Decoding part = decoding;
+    for (const size_t i : {0, 3})
+      part.syntax.operands.at(i) = register_operand(decoding.operand(i).first + word, 1);
+    words.push_back(form.with(constant_operand(word))(part));
+  }
+  return [=](Wave& wave) {
+    for (const Action& word : words) word(wave);
+  };
+}
+
 void define_differences(InstructionSet& set) {
   set.define("v_sad_u8", lanewise([](U32 a, U32 b, U32 c) { return byte_distances(a, b, false) + c; }));
   set.define("v_sad_hi_u8",
@@ -248,6 +264,7 @@ void define_differences(InstructionSet& set) {
              lanewise([](U64 a, U32 b, U64 c) { return sliding_distances(a, b, c, false); }));
   set.define("v_mqsad_pk_u16_u8",
              lanewise([](U64 a, U32 b, U64 c) { return sliding_distances(a, b, c, true); }));
+  set.define("v_mqsad_u32_u8", sliding_word_distances);
   set.define("v_lerp_u8", lanewise([](U32 a, U32 b, U32 c) {
                U32 result = 0;
                for (U32 i = 0; i < 4; ++i)
