@@ -18,3 +18,13 @@ if(AQLPROF_BUILD_TESTS)
   target_compile_definitions(api_test PRIVATE LIFETIME_APP="$<TARGET_FILE:lifetime_app>")
   add_dependencies(api_test lifetime_app)
 endif()
+
+if(AQLPROF_BUILD_TESTS)
+  add_executable(packet_record packet_record.cpp)
+  target_link_libraries(packet_record PRIVATE ${library})
+  set(print_record env -u AQLPROFILE_READ_API $<TARGET_FILE:packet_record>)
+  set(record ${CMAKE_CURRENT_SOURCE_DIR}/packet_record.txt)
+  add_test(NAME packet_record
+    COMMAND sh -c [["$@" | diff --unified --show-function-line=^== "$0" -]] ${record} ${print_record})
+  add_custom_target(renew_packet_record COMMAND ${print_record} > ${record} DEPENDS packet_record)
+endif()
