@@ -9,7 +9,11 @@ aqlprof_add_fuzzer(api_fuzzer api_fuzzer.cpp USES ${library})
 if(AQLPROF_BUILD_BENCHMARKS)
   add_library(bare_walk SHARED bare_walk.cpp)
   target_link_libraries(bare_walk PRIVATE aqlprof_public_headers)
-  aqlprof_add_benchmark(library_benchmark library_benchmark.cpp USES bare_walk hsa-amd-aqlprofile64)
+  # These load libraries by path. Linking ours would hide another's symbols behind its own.
+  foreach(program library_benchmark library_ratios)
+    aqlprof_add_benchmark(${program} ${program}.cpp workloads.cpp USES bare_walk ${CMAKE_DL_LIBS})
+    add_dependencies(${program} hsa-amd-aqlprofile64)
+  endforeach()
 endif()
 
 if(AQLPROF_BUILD_TESTS)
