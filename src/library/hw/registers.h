@@ -53,6 +53,10 @@ struct Register {
   uint32_t encode(std::initializer_list<FieldValue> values) const;
   // For settings that only some generations have: leaves out the fields that this one lacks.
   uint32_t encode_known(std::initializer_list<FieldValue> values) const;
+  // Whether `word` has any of these flags, which go by other names in some generations.
+  bool shows(uint32_t word, std::initializer_list<FieldValue> flags) const {
+    return (word & encode_known(flags)) != 0;
+  }
 };
 
 // The registers of one chip.

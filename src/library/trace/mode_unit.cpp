@@ -1,9 +1,11 @@
+// The trace unit of gfx9. It has one set of buffer registers, which it reads again when a buffer is full.
 #include <cstddef>
 
 #include "library/trace/markers.h"
-#include "library/trace/units.h"
+#include "library/trace/unit.h"
 
-namespace aqlprof::trace::mode_unit {
+namespace aqlprof::trace {
+namespace mode_unit {
 namespace {
 
 // Bits of TOKEN_MASK, by the token's type.
@@ -84,6 +86,11 @@ void stop_counters(pm4::Writer& out, const hw::PerfmonControls& perfmon) {
   out.wait_idle();
 }
 
+void arm(pm4::Writer& out, const Plan& plan, uint64_t address) {
+  set(out, plan["BASE"], {{"ADDR", pm4::low(address >> kPageShift)}});
+  set(out, plan["BASE2"], {{"ADDR_HI", pm4::high(address >> kPageShift)}});
+}
+
 void start_engine(pm4::Writer& out, const Plan& plan, const Buffers& buffers, const Engine& engine) {
   const Settings& settings = plan.settings();
   out.select(engine.index);
@@ -97,62 +104,92 @@ void start_engine(pm4::Writer& out, const Plan& plan, const Buffers& buffers, co
   if (plan.swaps_buffers()) arm(out, plan, buffers.data[1]);
 }
 
+void wait_while_busy(pm4::Writer& out, const Plan& plan) {
+  out.wait_until_clear(plan["STATUS"].address, plan["STATUS"].field("BUSY").mask);
+}
+
 void read_engine(pm4::Writer& out, const Plan& plan, uint64_t record, const Engine& engine) {
-  const hw::Register& status = plan["STATUS"];
   out.select(engine.index);
-  out.wait_until_clear(status.address, status.field("BUSY").mask);
-  out.read_confirmed(status.address, record + offsetof(StatusRecord, status));
+  wait_while_busy(out, plan);
+  out.read_confirmed(plan["STATUS"].address, record + offsetof(StatusRecord, status));
   out.read_confirmed(plan["CNTR"].address, record + offsetof(StatusRecord, counter));
   out.read_confirmed(plan["WPTR"].address, record + offsetof(StatusRecord, write_pointer));
 }
 
-}  // namespace
+struct ModeUnit final : Unit {
+  constexpr ModeUnit() : Unit({.samples_counters = true, .register_sets = 1}) {}
 
-void arm(pm4::Writer& out, const Plan& plan, uint64_t address) {
-  set(out, plan["BASE"], {{"ADDR", pm4::low(address >> kPageShift)}});
-  set(out, plan["BASE2"], {{"ADDR_HI", pm4::high(address >> kPageShift)}});
-}
-
-void start(pm4::Writer& out, const Plan& plan, const Buffers& buffers) {
-  const Settings& settings = plan.settings();
-  out.broadcast();
-  if (!settings.concurrent) out.wait_idle();
-  const hw::Register& mask = plan["MASK"];
-  out.write(mask.address, wave_mask(plan));
-  if (!settings.counters.empty()) start_counters(out, plan);
-  out.write(plan["TOKEN_MASK"].address, token_mask(plan));
-  set_mode(out, plan, false);
-  if ((wave_mask(plan) & mask.encode({{"SQ_STALL_EN"}, {"SPI_STALL_EN"}, {"REG_STALL_EN"}})) != 0) {
-    set(out, plan["HIWATER"], {{"HIWATER", kHighWater}});
+  void start(pm4::Writer& out, const Plan& plan, const Buffers& buffers) const override {
+    const Settings& settings = plan.settings();
+    out.broadcast();
+    if (!settings.concurrent) out.wait_idle();
+    const hw::Register& mask = plan["MASK"];
+    out.write(mask.address, wave_mask(plan));
+    if (!settings.counters.empty()) start_counters(out, plan);
+    out.write(plan["TOKEN_MASK"].address, token_mask(plan));
+    set_mode(out, plan, false);
+    if ((wave_mask(plan) & mask.encode({{"SQ_STALL_EN"}, {"SPI_STALL_EN"}, {"REG_STALL_EN"}})) != 0) {
+      set(out, plan["HIWATER"], {{"HIWATER", kHighWater}});
+    }
+    for (const Engine& engine : plan.engines()) {
+      if (engine.selected) out.on_xcc(engine.xcc, [&] { start_engine(out, plan, buffers, engine); });
+    }
+    out.wait_idle();
+    write_signature(out, plan);
+    if (settings.timestamps) write_clocks(out, plan, buffers, offsetof(StatusRecord, start_clock));
   }
-  for (const Engine& engine : plan.engines()) {
-    if (engine.selected) out.on_xcc(engine.xcc, [&] { start_engine(out, plan, buffers, engine); });
-  }
-  out.wait_idle();
-  write_signature(out, plan);
-  if (settings.timestamps) write_clocks(out, plan, buffers, offsetof(StatusRecord, start_clock));
-}
 
-void stop(pm4::Writer& out, const Plan& plan, const Buffers& buffers) {
-  out.wait_idle();
-  if (plan.settings().timestamps) {
-    write_clocks(out, plan, buffers, offsetof(StatusRecord, stop_clock));
+  void stop(pm4::Writer& out, const Plan& plan, const Buffers& buffers) const override {
+    out.wait_idle();
+    if (plan.settings().timestamps) {
+      write_clocks(out, plan, buffers, offsetof(StatusRecord, stop_clock));
+      out.wait_idle();
+    }
+    out.broadcast();
+    set_mode(out, plan, false);
+    out.wait_idle();
+    if (!plan.settings().counters.empty()) stop_counters(out, plan.chip().perfmon);
+    for (const Engine& engine : plan.engines()) {
+      if (!engine.selected) continue;
+      out.on_xcc(engine.xcc, [&] { read_engine(out, plan, buffers.record(engine.number), engine); });
+    }
+    out.broadcast();
+    out.flush(buffers.records, plan.record_bytes());
+    for (const uint64_t data : buffers.data) out.flush(data, plan.settings().buffer_bytes);
+    set(out, plan["SIZE"], {});
+    set(out, plan["CTRL"], {{"RESET_BUFFER"}});
     out.wait_idle();
   }
-  out.broadcast();
-  set_mode(out, plan, false);
-  out.wait_idle();
-  if (!plan.settings().counters.empty()) stop_counters(out, plan.chip().perfmon);
-  for (const Engine& engine : plan.engines()) {
-    if (!engine.selected) continue;
-    out.on_xcc(engine.xcc, [&] { read_engine(out, plan, buffers.record(engine.number), engine); });
-  }
-  out.broadcast();
-  out.flush(buffers.records, plan.record_bytes());
-  for (const uint64_t data : buffers.data) out.flush(data, plan.settings().buffer_bytes);
-  set(out, plan["SIZE"], {});
-  set(out, plan["CTRL"], {{"RESET_BUFFER"}});
-  out.wait_idle();
-}
 
-}  // namespace aqlprof::trace::mode_unit
+  Stopped stopped(const Plan& plan, const StatusRecord& record, uint64_t /*swaps*/) const override {
+    const bool full = plan["STATUS"].shows(record.status, {{"FULL"}});
+    return {.lines = plan["WPTR"].field("WPTR").get(record.write_pointer),
+            .full = full,
+            .memory_error = plan["STATUS"].shows(record.status, {{"UTC_ERROR"}}),
+            .in_next_buffer = full && plan.swaps_buffers()};
+  }
+
+  void query(pm4::Writer& out, const Plan& plan, uint64_t record) const override {
+    out.read(plan["STATUS"].address, record + offsetof(StatusRecord, polled_status));
+    out.read(plan["WPTR"].address, record + offsetof(StatusRecord, polled_write_pointer));
+  }
+
+  void rearm(pm4::Writer& out, const Plan& plan, uint32_t /*set*/, uint64_t address) const override {
+    wait_while_busy(out, plan);
+    arm(out, plan, address);
+  }
+
+  Poll polled(const Plan& plan, const StatusRecord& record) const override {
+    return {.full = plan["STATUS"].shows(record.polled_status, {{"FULL"}}),
+            .read_offset = 2 * uint64_t{plan["WPTR"].field("READ_OFFSET").get(record.polled_write_pointer)}};
+  }
+};
+
+constexpr ModeUnit kUnit;
+
+}  // namespace
+}  // namespace mode_unit
+
+const Unit& kModeUnit = mode_unit::kUnit;
+
+}  // namespace aqlprof::trace

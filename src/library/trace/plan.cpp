@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <bit>
+#include <numeric>
 #include <stdexcept>
 
 #include "library/hw/grbm_index.h"
 #include "library/hw/message.h"
+#include "library/trace/unit.h"
 
 namespace aqlprof::trace {
 namespace {
@@ -40,8 +42,8 @@ uint64_t buffer_bytes_for(uint64_t slice, uint32_t sharers, const Settings& sett
 }
 
 uint64_t slice_bytes(const hw::Chip& chip, const Settings& settings, uint32_t sharers) {
-  // An absolute write pointer wraps at 512 MiB; the size field ends at 16 GiB.
-  const uint64_t too_large = uint64_t{1} << (chip.has(hw::kAbsoluteTracePointer) ? 29 : 34);
+  constexpr uint64_t kSizeFieldSpan = uint64_t{1} << 34;
+  const uint64_t too_large = chip.has(hw::kAbsoluteTracePointer) ? kAbsolutePointerSpan : kSizeFieldSpan;
   const uint64_t least = buffer_bytes_for(kLeastSlice, sharers, settings);
   const uint64_t most = buffer_bytes_for(too_large, sharers, settings) - 1;
   if (settings.buffer_bytes < least || settings.buffer_bytes > most) {
@@ -78,8 +80,8 @@ Plan::Plan(const hw::Chip& chip, Settings settings) : chip_(&chip), settings_(st
   uint64_t offset = 0;
   for (uint32_t number = 0; number < topology.engines; ++number) {
     const bool selected = number < kMaskBits && (mask >> number & 1) != 0;
-    // gfx9 leaves the other engines alone, so those past the mask need no page.
-    const bool left_out = swaps_buffers() || (has_mode_register() && number >= kMaskBits);
+    // An engine that the unit leaves alone needs no page, if no traced one can come after it.
+    const bool left_out = swaps_buffers() || (!unit_of(chip).programs_every_engine && number >= kMaskBits);
     if (!topology.has_engine(number) || (left_out && !selected)) continue;
     const uint32_t local = number % topology.engines_per_xcc();
     engines_.push_back({number, number / topology.engines_per_xcc(),
@@ -106,11 +108,7 @@ uint64_t Plan::data_address(uint64_t allocation) const {
   return allocation + skipped;
 }
 
-uint32_t Plan::swap_cycle() const {
-  // The later units alternate between two sets of registers, so the cycle must be even.
-  const uint32_t count = settings_.buffer_count;
-  return has_mode_register() || count % 2 == 0 ? count : 2 * count;
-}
+uint32_t Plan::swap_cycle() const { return std::lcm(settings_.buffer_count, unit_of(*chip_).register_sets); }
 
 const hw::Register& Plan::operator[](std::string_view name) const {
   return chip_->registers[text("SQ_THREAD_TRACE_", name)];

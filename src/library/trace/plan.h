@@ -12,6 +12,8 @@ namespace aqlprof::trace {
 // The hardware takes addresses and sizes in pages.
 constexpr int kPageShift = 12;
 constexpr uint64_t kPageBytes = 1 << kPageShift;
+// A write pointer that includes the address wraps here.
+constexpr uint64_t kAbsolutePointerSpan = 1 << 29;
 
 // What the packets store for the host. There is one for each engine; XCC x keeps its clocks in record x.
 struct StatusRecord {
@@ -43,7 +45,7 @@ class Plan {
 
   const hw::Chip& chip() const { return *chip_; }
   const Settings& settings() const { return settings_; }
-  // All that are not fused off.
+  // Those that have a slice of the buffer.
   std::span<const Engine> engines() const { return engines_; }
   // Throws if that engine is not traced.
   const Engine& selected_engine(int64_t number) const;
@@ -59,8 +61,6 @@ class Plan {
   uint32_t swap_cycle() const;
 
   const hw::Register& operator[](std::string_view name) const;  // without SQ_THREAD_TRACE_
-  // gfx9's trace unit is driven by SQ_THREAD_TRACE_MODE, later ones by SQ_THREAD_TRACE_CTRL.
-  bool has_mode_register() const { return chip_->family.token_filters == nullptr; }
 
   // The least buffer that these settings accept.
   static uint64_t least_buffer_bytes(const hw::Chip& chip, const Settings& settings);

@@ -4,6 +4,7 @@
 
 #include "library/hw/message.h"
 #include "library/pm4/format.h"
+#include "library/trace/unit.h"
 
 namespace aqlprof::trace {
 namespace {
@@ -77,7 +78,7 @@ Settings read_settings(const hw::Chip& chip, Api api, std::span<const Parameter>
       throw std::invalid_argument(
           text(chip.name, ": trace parameter ", parameter.name, " is unknown to this API"));
     }
-    if (parameter.name >= kCounterCuMask && chip.registers.find("SQ_THREAD_TRACE_PERF_MASK") == nullptr) {
+    if (parameter.name >= kCounterCuMask && !unit_of(chip).samples_counters) {
       throw std::invalid_argument(text(chip.name, " cannot put counters inside a trace, as parameter ",
                                        parameter.name, " asks; only gfx9 can"));
     }
