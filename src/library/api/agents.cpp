@@ -92,20 +92,12 @@ aqlprofile_agent_handle_t register_agent(const AgentRecord& record) {
 }
 
 const hw::Chip& chip_of(aqlprofile_agent_handle_t agent) {
-  // Threads that each stay with one GPU need not meet at the lock.
-  thread_local struct {
-    uint64_t handle;
-    const hw::Chip* chip;
-  } last;
-  if (last.chip != nullptr && last.handle == agent.handle) return *last.chip;
-
   AgentRegistry& registry = agent_registry();
   const std::lock_guard hold(registry.lock);
   if (agent.handle >= registry.by_handle.size()) {
     throw std::invalid_argument(text("agent handle ", agent.handle, " was never registered"));
   }
-  last = {agent.handle, &registry.by_handle[agent.handle]->chip()};
-  return *last.chip;
+  return registry.by_handle[agent.handle]->chip();
 }
 
 const hw::Chip& chip_of(hsa_agent_t agent) {

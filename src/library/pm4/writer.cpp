@@ -98,42 +98,16 @@ void Writer::split_range() {
   open_range(xcc);
 }
 
-void Writer::repeat_on_xcc(Stream ranges, uint32_t xcc, uint64_t shift) {
-  using namespace copy_data;
-  constexpr uint64_t kHeaderAndDestination = join(UINT32_MAX, kLocationMask << kDestinationShift);
-  const uint64_t store = join(header(kCopyData, 6), read_control_) & kHeaderAndDestination;
-  uint32_t* packet = claim(ranges.dwords);
-  const uint32_t* original = first_ + ranges.first;
-  next_ = packet + ranges.dwords;
-  for (const uint32_t* const end = next_; packet != end;) {
-    uint32_t dwords = 6;
-    if ((join(original[0], original[1]) & kHeaderAndDestination) == store) [[likely]] {
-      repeat_copy(packet, original, shift);
-    } else if (*original == header(kSetUconfigReg, 3)) {
-      dwords = 3;  // a constant, so that the next packet need not wait for this one's header
-      std::memcpy(packet, original, dwords * sizeof(uint32_t));
-    } else {
-      dwords = dwords_of(*original);
-      std::copy_n(original, dwords, packet);
-      if (opcode_of(*original) == kPredExec)
-        packet[1] = xcc_mask(xcc) | (original[1] & pred_exec::kMaxDwords);
-    }
-    packet += dwords;
-    original += dwords;
-  }
-}
-
 Stream Writer::end_stream() {
   const size_t dwords = size() - stream_start_;
   if (dwords > indirect_buffer::kMaxDwords) {
     throw std::runtime_error(text(chip.name, ": the request needs ", dwords,
-                                  " dwords of commands, and a packet ", "can hold ",
-                                  indirect_buffer::kMaxDwords, "; ask for fewer events"));
+                                  " dwords of commands, and a packet can hold ", indirect_buffer::kMaxDwords,
+                                  "; ask for fewer events"));
   }
   const Stream stream{static_cast<uint32_t>(stream_start_), static_cast<uint32_t>(dwords)};
   const size_t padding = -size() % kStreamAlignment;
-  std::memset(claim(padding), 0, padding * sizeof(uint32_t));
-  next_ += padding;
+  std::fill_n(append(padding), padding, 0);
   stream_start_ = size();
   index_ = kUnknownIndex;
   return stream;

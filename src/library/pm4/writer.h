@@ -7,6 +7,7 @@
 #include <cstring>
 #include <memory>
 #include <span>
+#include <utility>
 
 #include "library/hw/chip.h"
 #include "library/pm4/format.h"
@@ -30,8 +31,7 @@ class Writer {
   // Steers the accesses that follow. The kernel writes GRBM_GFX_INDEX too, so its value is trusted only
   // within one stream or PRED_EXEC range.
   void select(uint32_t index) {
-    if (size() > split_after_) [[unlikely]]
-      split_range();
+    if (size() > split_after_) split_range();
     if (index == index_) return;
     index_ = index;
     set(kSetUconfigReg, index_offset_, index);
@@ -58,10 +58,9 @@ class Writer {
   }
   // Stores a counter's halves side by side.
   void read(const hw::CounterRegisters& counter, uint64_t to) {
-    const uint32_t high = counter.high;
     const uint32_t control = read_control_ | register_location(counter.low);
-    uint32_t* next = copy_at(claim(12), control, counter.low, to);
-    next_ = high == 0 ? next : copy_at(next, control, high, to + sizeof(uint32_t));
+    copy(control, counter.low, to);
+    if (counter.high != 0) copy(control, counter.high, to + sizeof(uint32_t));
   }
   void read_confirmed(uint32_t address, uint64_t to) { read(address, to, copy_data::kConfirm); }
 
@@ -91,15 +90,14 @@ class Writer {
   }
   // Writes recorded reads again, to store `shift` bytes further on.
   void repeat_reads(Stream reads, uint64_t shift) {
-    uint32_t* packet = claim(reads.dwords);
-    const uint32_t* original = first_ + reads.first;
-    next_ = packet + reads.dwords;
-    for (const uint32_t* const end = next_; packet != end; packet += 6, original += 6) {
-      repeat_copy(packet, original, shift);
+    uint32_t* again = append(reads.dwords);
+    const uint32_t* read = first_ + reads.first;
+    for (const uint32_t* end = read + reads.dwords; read != end; read += kCopyDwords, again += kCopyDwords) {
+      const uint64_t to = join(read[4], read[5]) + shift;
+      std::memcpy(again, read, 4 * sizeof *read);
+      std::memcpy(again + 4, &to, sizeof to);
     }
   }
-  // Writes XCC 0's recorded ranges again for another XCC, to store `shift` bytes further on.
-  void repeat_on_xcc(Stream ranges, uint32_t xcc, uint64_t shift);
 
   // Ends a stream. The next one starts on a multiple of 256 bytes.
   Stream end_stream();
@@ -113,36 +111,28 @@ class Writer {
 
  private:
   static constexpr uint64_t kUnknownIndex = UINT64_MAX;
+  static constexpr uint32_t kCopyDwords = 6;
 
   size_t size() const { return next_ - first_; }
   uint32_t register_location(uint64_t address) const {
     return kPrivilegedSpace.holds(address) ? privileged_location_ : copy_data::kRegister;
   }
-  uint32_t* claim(ptrdiff_t dwords) {
-    if (end_ - next_ < dwords) [[unlikely]]
-      grow(2 * size());
-    return next_;
+  // Returns room for the next words. Making it may move the earlier ones.
+  uint32_t* append(size_t dwords) {
+    if (dwords > size_t(end_ - next_)) grow(2 * size() + dwords);
+    return std::exchange(next_, next_ + dwords);
   }
   void put(auto... words) {
-    uint32_t* at = claim(sizeof...(words));
+    uint32_t* at = append(sizeof...(words));
     ((*at++ = words), ...);
-    next_ = at;
   }
   void set(Opcode opcode, uint32_t offset, uint32_t value) { put(header(opcode, 3), offset, value); }
-  void copy(uint32_t control, uint64_t from, uint64_t to) { next_ = copy_at(claim(6), control, from, to); }
-  static uint32_t* copy_at(uint32_t* packet, uint32_t control, uint64_t from, uint64_t to) {
-    const uint64_t head = join(header(kCopyData, 6), control);
-    std::memcpy(packet, &head, sizeof head);
-    std::memcpy(packet + 2, &from, sizeof from);
-    std::memcpy(packet + 4, &to, sizeof to);
-    return packet + 6;
-  }
-  static void repeat_copy(uint32_t* packet, const uint32_t* original, uint64_t shift) {
-    uint64_t to;
-    std::memcpy(&to, original + 4, sizeof to);
-    to += shift;
-    std::memcpy(packet, original, 4 * sizeof(uint32_t));
-    std::memcpy(packet + 4, &to, sizeof to);
+  // Most of a stream is these, so they are stored 64 bits at a time.
+  void copy(uint32_t control, uint64_t from, uint64_t to) {
+    uint32_t* at = append(kCopyDwords);
+    for (const uint64_t pair : {join(header(kCopyData, kCopyDwords), control), from, to}) {
+      std::memcpy(std::exchange(at, at + 2), &pair, sizeof pair);
+    }
   }
 
   void grow(size_t capacity);
@@ -155,6 +145,7 @@ class Writer {
   size_t stream_start_ = 0;
   size_t range_start_ = 0, split_after_ = SIZE_MAX;
 
+  // The words are in `small_` until they outgrow it.
   uint32_t *first_, *next_, *end_;
   std::unique_ptr<uint32_t[]> large_;
   std::array<uint32_t, 2048> small_;

@@ -1,6 +1,7 @@
 #include "library/pmc/plan.h"
 
 #include <algorithm>
+#include <array>
 #include <stdexcept>
 #include <tuple>
 #include <utility>
@@ -86,7 +87,7 @@ class Plan::Builder {
     plan_.traits_of_any_ |= block.traits;
     plan_.traits_of_all_ &= block.traits;
     Counter& counter = plan_.counters_[plan_.count_++];
-    if (is_special(block, event)) [[unlikely]] {
+    if (is_special(block, event)) {
       counter = {.event = event, .block = &block, .first_sample = first_sample, .role = Counter::kSpecial};
       return;
     }
@@ -101,8 +102,7 @@ class Plan::Builder {
   }
 
   uint32_t selected_id(Event event) const {
-    if (event.flags == kNoAccumulation) [[likely]]
-      return event.id;
+    if (event.flags == kNoAccumulation) return event.id;
     return event.flags == kEveryCycle ? chip_.target.variant.accumulate_each_cycle
                                       : kAccumulateEachFourthCycle;
   }
@@ -133,12 +133,8 @@ class Plan::Builder {
 
 Plan::Plan(const hw::Chip& chip, std::span<const Event> events) : chip_(&chip) {
   check_event_count(events.size());
-  uint32_t flags = 0;
-  for (const Event& event : events) flags |= event.flags;
-  const bool accumulates = flags != 0;
-  const size_t most = events.size() * (accumulates ? 2 : 1) + 1;
-  if (most > few_.size()) many_ = std::make_unique_for_overwrite<Counter[]>(most);
-  counters_ = many_ ? many_.get() : few_.data();
+  const bool accumulates = std::ranges::any_of(events, &Event::flags);
+  counters_ = std::make_unique_for_overwrite<Counter[]>(events.size() * (accumulates ? 2 : 1) + 1);
   Builder builder(*this, events);
   accumulates ? builder.add_with_sources() : builder.add_all();
   if (chip.has(hw::kAlwaysReadsGrbm) && !events.empty()) builder.add_grbm_if_missing();

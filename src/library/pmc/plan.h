@@ -2,7 +2,6 @@
 // this one layout, so they cannot disagree.
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <memory>
 #include <span>
@@ -41,11 +40,9 @@ class Plan {
  public:
   // Throws, with the reason, if the chip cannot count the events together.
   Plan(const hw::Chip& chip, std::span<const Event> events);
-  Plan(const Plan&) = delete;
-  Plan& operator=(const Plan&) = delete;
 
   const hw::Chip& chip() const { return *chip_; }
-  std::span<const Counter> counters() const { return {counters_, count_}; }
+  std::span<const Counter> counters() const { return {counters_.get(), count_}; }
   bool any_block_has(hw::BlockTrait trait) const { return (traits_of_any_ & trait) != 0; }
   bool uses_perfmon_control() const { return (traits_of_all_ & hw::kUngoverned) == 0; }
 
@@ -62,13 +59,10 @@ class Plan {
   class Builder;
 
   const hw::Chip* chip_;
-  Counter* counters_;
+  std::unique_ptr<Counter[]> counters_;
   size_t count_ = 0;
   uint32_t xcc_samples_ = 0, hub_samples_ = 0;
   uint32_t traits_of_any_ = 0, traits_of_all_ = UINT32_MAX;
-  // Most requests are small enough to need no allocation.
-  std::unique_ptr<Counter[]> many_;
-  std::array<Counter, 32> few_;
 };
 
 // Throws if a request has more events than the limit.

@@ -66,10 +66,9 @@ void read_hubs(pm4::Writer& out, const Plan& plan, uint64_t results) {
 [[gnu::flatten]] void write_read(pm4::Writer& out, const Plan& plan, uint64_t results) {
   if (plan.uses_perfmon_control()) out.write(plan.chip().perfmon.sample);
   if (plan.hub_samples() != 0) out.on_xcc(0, [&] { read_hubs(out, plan, results); });
-  const pm4::Stream first =
-      out.record([&] { out.on_xcc(0, [&] { read_xcc(out, plan.counters(), results); }); });
-  for (uint32_t xcc = 1; xcc < plan.chip().topology.xccs; ++xcc) {
-    out.repeat_on_xcc(first, xcc, sizeof(uint64_t) * xcc * plan.xcc_samples());
+  for (uint32_t xcc = 0; xcc < plan.chip().topology.xccs; ++xcc) {
+    out.on_xcc(
+        xcc, [&] { read_xcc(out, plan.counters(), results + sizeof(uint64_t) * xcc * plan.xcc_samples()); });
   }
   out.flush(results, plan.result_bytes());
 }

@@ -1,7 +1,6 @@
 #include "library/pmc/samples.h"
 
 #include <algorithm>
-#include <bit>
 #include <stdexcept>
 
 #include "library/hw/message.h"
@@ -16,15 +15,14 @@ SampleList::SampleList(const Plan& plan)
   Sample* next = samples_.get();
   for_each_reported(plan, 0, reported_once_ != 0, [&](const Counter& counter) {
     if (counter.role == Counter::kSpecial) return true;
-    const uint32_t places = counter.block->place_count;
     const Event event = counter.event;
-    // One addition steps both the id and the position.
-    constexpr auto kStep = std::bit_cast<uint64_t>(Numbers{1, 0, 1});
-    auto numbers = std::bit_cast<uint64_t>(
-        Numbers{static_cast<uint16_t>(event.instance * places),
-                static_cast<uint16_t>(counter.block->reported_instances * places), plan.position(counter)});
-    for (Sample* const end = next + places; next != end; numbers += kStep)
-      *next++ = {event, std::bit_cast<Numbers>(numbers)};
+    const uint32_t places = counter.block->place_count;
+    const uint16_t ids_per_xcc = counter.block->reported_instances * places;
+    const uint32_t position = plan.position(counter);
+    for (uint32_t place = 0; place < places; ++place) {
+      *next++ = {event, static_cast<uint16_t>(event.instance * places + place), ids_per_xcc,
+                 position + place};
+    }
     return true;
   });
   count_ = next - samples_.get();

@@ -31,36 +31,24 @@ class SampleList {
   explicit SampleList(const Plan& plan);
 
   // Calls `visit(event, id, value)` while it returns true. What no read stores must be zero in `results`.
-  void for_each(const uint64_t* results, auto&& visit) const {
-    const std::span<const Sample> all(samples_.get(), count_);
-    bool goes_on = visit_xcc(all, 0, results, visit);
-    for (uint64_t xcc = 1; goes_on && xcc < xccs_; ++xcc) {
-      goes_on = visit_xcc(all.subspan(reported_once_), xcc, results + xcc * xcc_samples_, visit);
+  void for_each(const uint64_t* results, auto visit) const {
+    std::span<const Sample> reported(samples_.get(), count_);
+    for (uint64_t xcc = 0; xcc < xccs_; ++xcc, results += xcc_samples_) {
+#pragma GCC unroll 8
+      for (const Sample& sample : reported) {
+        if (!visit(sample.event, sample.id + xcc * sample.ids_per_xcc, results[sample.position])) return;
+      }
+      if (xcc == 0) reported = reported.subspan(reported_once_);
     }
   }
 
  private:
-  // As they are on XCC 0.
-  struct Numbers {
+  // As it is on XCC 0.
+  struct Sample {
+    Event event;
     uint16_t id, ids_per_xcc;
     uint32_t position;
   };
-  struct Sample {
-    Event event;
-    Numbers numbers;
-  };
-
-  [[gnu::always_inline]] static bool visit_xcc(std::span<const Sample> samples, uint64_t xcc,
-                                               const uint64_t* results, auto visit) {
-    // Jumps set the pace here, and a visit takes two already.
-#pragma GCC unroll 8
-    for (const Sample& sample : samples) {
-      const auto& [id, ids_per_xcc, position] = sample.numbers;
-      if (!visit(sample.event, id + xcc * ids_per_xcc, results[position])) [[unlikely]]
-        return false;
-    }
-    return true;
-  }
 
   std::unique_ptr<Sample[]> samples_;
   uint32_t count_, reported_once_, xccs_, xcc_samples_;
