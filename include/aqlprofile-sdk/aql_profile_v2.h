@@ -260,6 +260,14 @@ hsa_status_t aqlprofile_pmc_create_packets(aqlprofile_handle_t* created,
 hsa_status_t aqlprofile_pmc_iterate_data(aqlprofile_handle_t packets, aqlprofile_pmc_data_callback_t visit,
                                          void* user);
 
+/** Copies the values that aqlprofile_pmc_iterate_data() would visit, in its order, with no callbacks. That
+ * order is fixed for the life of the packets. This call is aqlprof's own: AMD's library lacks it.
+ * @param packets From aqlprofile_pmc_create_packets().
+ * @param[out] values May be null, to ask for the number of samples alone.
+ * @param[in,out] count The room in `values`, then the number of samples. Too little room gives
+ *   HSA_STATUS_ERROR_OUT_OF_RESOURCES. */
+hsa_status_t aqlprofile_pmc_get_values(aqlprofile_handle_t packets, uint64_t* values, uint64_t* count);
+
 /** Frees the buffers. An unknown handle is ignored. */
 void aqlprofile_pmc_delete_packets(aqlprofile_handle_t packets);
 

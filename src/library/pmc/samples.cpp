@@ -26,6 +26,18 @@ SampleList::SampleList(const Plan& plan)
     return true;
   });
   count_ = next - samples_.get();
+  lists_whole_buffer_ = count_ == xcc_samples_ && plan.hub_samples() == 0;
+}
+
+void SampleList::copy_values(const uint64_t* results, uint64_t* values) const {
+  if (lists_whole_buffer_) {
+    std::copy_n(results, size(), values);
+    return;
+  }
+  for_each(results, [&](const Event&, uint64_t /*id*/, uint64_t value) {
+    *values++ = value;
+    return true;
+  });
 }
 
 Origin origin_of(const hw::Block& block, uint32_t event_instance, uint64_t sample_id) {

@@ -42,6 +42,10 @@ class SampleList {
     }
   }
 
+  size_t size() const { return reported_once_ + size_t{xccs_} * (count_ - reported_once_); }
+  // Stores the values alone, in the same order.
+  void copy_values(const uint64_t* results, uint64_t* values) const;
+
  private:
   // As it is on XCC 0.
   struct Sample {
@@ -52,6 +56,7 @@ class SampleList {
 
   std::unique_ptr<Sample[]> samples_;
   uint32_t count_, reported_once_, xccs_, xcc_samples_;
+  bool lists_whole_buffer_;  // in order, with nothing hidden
 };
 
 // Where a sample was counted.

@@ -19,7 +19,8 @@ TEST(Binary, ExportsTheAbiAndNothingElse) {
        {"att_codeobj_marker", "att_create_packets", "att_delete_packets", "att_get_buffer_packets",
         "att_get_read_offset", "att_iterate_data", "att_update_buffer_status", "get_pmc_info", "get_version",
         "iterate_event_coord", "iterate_event_ids", "pmc_create_packets", "pmc_delete_packets",
-        "pmc_iterate_data", "register_agent", "register_agent_info", "validate_pmc_event"}) {
+        "pmc_get_values", "pmc_iterate_data", "register_agent", "register_agent_info",
+        "validate_pmc_event"}) {
     expected.push_back(std::string("aqlprofile_") + name);
   }
   std::istringstream symbols(run({"nm", "--dynamic", "--defined-only", "--just-symbols", kLibrary}).out);

@@ -244,6 +244,32 @@ TEST(Counters, BlocksAreFoundByName) {
   EXPECT_THAT(query("gfx942", "RPB"), HasSubstr("needs a register base from the driver's IP discovery"));
 }
 
+TEST(Counters, TheArrayOfValuesIsWhatTheCallbacksGet) {
+  const std::pair<const char*, std::vector<aqlprofile_pmc_event_t>> requests[] = {
+      {"gfx942", {event(kSq, 0, 4), event(kTcc, 3, 17)}},
+      {"gfx942", {event(kTa, 1, 4), event(kSq, 0, 26, 2)}},
+      {"gfx90a", {event(kSq, 0, 4), event(kSpi, 0, 0x1000000), event(kTcc, 3, 17)}},
+      {"gfx90a", {event(kRpb, 0, 1), event(kSq, 0, 4)}},
+      {"gfx1030", {event(kSq, 0, 4)}}};
+  for (const auto& [target, events] : requests) {
+    const Gpu gpu(target);
+    const Counters counters(gpu, events);
+    uint32_t reads = 0;
+    gpu.run(counters.packets.read_packet, [&](const RegisterRead&) { return ++reads; });
+    std::vector<uint64_t> visited;
+    for (const Sample& sample : counters.samples()) visited.push_back(sample.value);
+
+    uint64_t count = 0;
+    ASSERT_EQ(aqlprofile_pmc_get_values(counters.handle, nullptr, &count), kOk);
+    std::vector<uint64_t> values(count);
+    --count;
+    EXPECT_EQ(aqlprofile_pmc_get_values(counters.handle, values.data(), &count), kOutOfResources);
+    EXPECT_THAT(values, testing::Each(0U));
+    EXPECT_EQ(aqlprofile_pmc_get_values(counters.handle, values.data(), &count), kOk);
+    EXPECT_EQ(values, visited) << target;
+  }
+}
+
 TEST(Counters, DimensionsHaveTheAbisIds) {
   Lines names;
   const auto keep = [](int id, const char* name, void* list) {

@@ -40,6 +40,12 @@ void iterate_limit(benchmark::State& state, const Workload& workload) {
   state.SetItemsProcessed(state.iterations() * profiler.samples());
 }
 
+void get_values(benchmark::State& state, const Workload& workload) {
+  Profiler profiler(kOurLibrary, workload);
+  for ([[maybe_unused]] auto round : state) profiler.get_values();
+  state.SetItemsProcessed(state.iterations() * profiler.samples());
+}
+
 #define WITH_LIMITS(name, workload)                                                       \
   BENCHMARK_CAPTURE(create_and_delete, name, workload)->ThreadRange(1, 2)->UseRealTime(); \
   BENCHMARK_CAPTURE(create_limit, name, workload);                                        \
@@ -51,6 +57,7 @@ WITH_LIMITS(mi300x, kMi300x);
 WITH_LIMITS(rx7900, kRx7900);
 BENCHMARK_CAPTURE(create_and_delete, 6_events, kSixEvents);
 BENCHMARK_CAPTURE(create_and_delete, 60_events, kSixtyEvents);
+BENCHMARK_CAPTURE(get_values, mi300x, kMi300x);
 BENCHMARK_CAPTURE(iterate, 6_events, kSixEvents);
 BENCHMARK_CAPTURE(iterate, 60_events, kSixtyEvents);
 

@@ -1,5 +1,5 @@
 // library_ratios [LIBRARY...]
-// Times this library beside the callbacks alone, and beside any other AQLprofile libraries.
+// Times this library beside its limits, and beside any other AQLprofile libraries.
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -59,22 +59,29 @@ void compare(const Workload& workload, std::span<char*> others) {
   Contender& ours = all.emplace_back(kOurLibrary, workload);
   for (const char* path : others) all.emplace_back(path, workload);
   Timing callbacks(ours.profiler, &Profiler::call_back);
+  Timing array(ours.profiler, &Profiler::get_values);
+  Timing copy(ours.profiler, &Profiler::copy_values);
   // In turn, so that all meet the same weather.
   for (int round = 0; round < kRounds; ++round) {
-    callbacks.run_round();
+    for (Timing* own : {&callbacks, &array, &copy}) own->run_round();
     for (Contender& library : all) {
       library.create.run_round();
       library.iterate.run_round();
     }
   }
 
-  std::printf("%s: iterate takes %.2f times as long as its %zu callbacks alone\n", workload.name,
-              ours.iterate.best() / callbacks.best(), ours.profiler.samples());
-  for (const Contender& library : all) {
-    std::printf("  create %8.3f us (%5.2fx)  iterate %7.3f us (%5.2fx)  %zu samples  %s\n",
-                library.create.best(), library.create.best() / ours.create.best(), library.iterate.best(),
-                library.iterate.best() / ours.iterate.best(), library.profiler.samples(),
-                &library == &ours ? "this library" : library.path);
+  std::printf("%s, %zu samples\n", workload.name, ours.profiler.samples());
+  std::printf("  create     %8.3f us\n", ours.create.best());
+  std::printf("  iterate    %8.3f us, %.2f times the callbacks alone\n", ours.iterate.best(),
+              ours.iterate.best() / callbacks.best());
+  std::printf("  get_values %8.3f us, %.2f times a copy\n", array.best(), array.best() / copy.best());
+  for (const Contender& other : all) {
+    if (&other == &ours) continue;
+    std::printf("  %s, %zu samples\n", other.path, other.profiler.samples());
+    std::printf("    create   %8.3f us, %.2f times ours\n", other.create.best(),
+                other.create.best() / ours.create.best());
+    std::printf("    iterate  %8.3f us, %.2f times ours, and %.1f times get_values\n", other.iterate.best(),
+                other.iterate.best() / ours.iterate.best(), other.iterate.best() / array.best());
   }
 }
 

@@ -37,6 +37,7 @@ Profiler::Profiler(const char* library, const Workload& workload) {
   create_ = FIND(opened, aqlprofile_pmc_create_packets);
   iterate_ = FIND(opened, aqlprofile_pmc_iterate_data);
   delete_ = FIND(opened, aqlprofile_pmc_delete_packets);
+  get_values_ = reinterpret_cast<decltype(get_values_)>(dlsym(opened, "aqlprofile_pmc_get_values"));
 
   require(FIND(opened, aqlprofile_register_agent)(&agent_, &workload.gpu), "register");
   for (const Workload::Use& use : workload.uses) {
@@ -50,6 +51,7 @@ Profiler::Profiler(const char* library, const Workload& workload) {
     return add_sample(event, id, 1, samples);
   };
   require(iterate_(kept_, count, &samples_), "iterate");
+  values_.resize(samples_);
 }
 
 aqlprofile_handle_t Profiler::create() {
@@ -75,6 +77,13 @@ aqlprofile_handle_t Profiler::create() {
 }
 
 void Profiler::iterate() { iterate_(kept_, add_sample, &total_); }
+
+void Profiler::get_values() {
+  uint64_t room = values_.size();
+  get_values_(kept_, values_.data(), &room);
+}
+
+void Profiler::copy_values() { std::memcpy(values_.data(), results_.data(), samples_ * sizeof(uint64_t)); }
 
 void Profiler::call_back() { bare_walk({results_.data(), samples_}, add_sample, &total_); }
 

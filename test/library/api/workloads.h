@@ -40,6 +40,10 @@ class Profiler {
   void iterate();
   // The limit of iterate: the same callbacks, from a library that does nothing else.
   void call_back();
+  // Only this library has the call.
+  void get_values();
+  // Its limit.
+  void copy_values();
 
   size_t samples() const { return samples_; }
   std::vector<uint64_t>& commands() { return commands_; }
@@ -50,9 +54,10 @@ class Profiler {
   decltype(&aqlprofile_pmc_create_packets) create_;
   decltype(&aqlprofile_pmc_iterate_data) iterate_;
   decltype(&aqlprofile_pmc_delete_packets) delete_;
+  decltype(&aqlprofile_pmc_get_values) get_values_;
   aqlprofile_agent_handle_t agent_{};
   std::vector<aqlprofile_pmc_event_t> events_;
-  std::vector<uint64_t> results_, commands_;
+  std::vector<uint64_t> results_, commands_, values_;
   aqlprofile_handle_t kept_{};
   uint64_t samples_ = 0, total_ = 0;
 };
