@@ -28,7 +28,7 @@ std::vector<DriverNode> candidates(const AgentRecord& record) {
 }
 
 std::unique_ptr<const hw::Chip> build_chip(AgentRecord record) {
-  hw::DriverFacts facts{.clock_khz = record.clock_khz};
+  hw::DriverFacts facts{.clock_khz = record.clock_khz, .compute_has_low_vmids = compute_has_low_vmids()};
   if (const std::vector<DriverNode> nodes = candidates(record); !nodes.empty()) {
     const DriverNode& node = nodes.front();
     if (record.from_runtime) {

@@ -77,6 +77,13 @@ std::vector<uint32_t> discovered_bases(PciAddress pci, const char* ip_block) {
   return bases;
 }
 
+bool compute_has_low_vmids() {
+  constexpr int kUserQueuesOnly = 2;
+  const File file = open_text("/sys/module/amdgpu/parameters/user_queue");
+  int mode = 0;
+  return file && std::fscanf(file.get(), "%d", &mode) == 1 && mode == kUserQueuesOnly;
+}
+
 DeviceInfo device_info(const DriverNode& node) {
   const int descriptor = open(text("/dev/dri/renderD", node.render_minor).c_str(), O_RDWR | O_CLOEXEC);
   if (descriptor < 0) return {};

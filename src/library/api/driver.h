@@ -26,6 +26,9 @@ std::vector<DriverNode> driver_nodes();
 // The segment bases of an IP block, such as GC, from IP discovery.
 std::vector<uint32_t> discovered_bases(PciAddress pci, const char* ip_block);
 
+// Whether the driver runs without kernel queues, and gives their VMIDs to compute queues.
+bool compute_has_low_vmids();
+
 struct DeviceInfo {
   hw::CuBitmap active_cus{};
   uint32_t clock_khz = 0;

@@ -1,5 +1,7 @@
 // hsa_ven_amd_aqlprofile_*: the functions that ROCR puts in its extension table.
 #include <algorithm>
+#include <array>
+#include <bit>
 
 #include "library/api/agents.h"
 #include "library/api/common.h"
@@ -35,6 +37,17 @@ Profile with_needed_sizes(const Profile& profile, const hw::Chip& chip) {
   return sized;
 }
 
+// AMD's ctrl test asks before it sets a trace's parameters, so the answer is for the longest commands.
+uint32_t command_bytes_for_any_parameters(Profile profile, const hw::Chip& chip) {
+  const auto longest = std::bit_cast<std::array<hsa_ven_amd_aqlprofile_parameter_t, 2>>(
+      std::array<trace::Parameter, 2>{{{trace::kEngineMask, UINT32_MAX}, {trace::kCounter, 0}}});
+  if (is_trace(profile) && profile.event_count == 0 && profile.parameter_count == 0) {
+    profile.parameters = longest.data();
+    profile.parameter_count = longest.size();
+  }
+  return with_needed_sizes(profile, chip).command_buffer.size;
+}
+
 hsa_status_t add_if_wanted(hsa_ven_amd_aqlprofile_info_type_t /*type*/, Datum* sample, void* wanted) {
   Datum& total = *static_cast<Datum*>(wanted);
   if (event_of(sample->pmc_data.event) != event_of(total.pmc_data.event)) return HSA_STATUS_SUCCESS;
@@ -65,7 +78,7 @@ void answer_question(const Profile& profile, const hw::Chip& chip, uint32_t ques
   auto* datum = static_cast<Datum*>(answer);
   switch (question) {
     case HSA_VEN_AMD_AQLPROFILE_INFO_COMMAND_BUFFER_SIZE:
-      *count = std::max(kLeastCommandBytes, with_needed_sizes(profile, chip).command_buffer.size);
+      *count = std::max(kLeastCommandBytes, command_bytes_for_any_parameters(profile, chip));
       return;
     case HSA_VEN_AMD_AQLPROFILE_INFO_PMC_DATA_SIZE:
       *count = std::max(kLeastResultBytes, with_needed_sizes(profile, chip).output_buffer.size);

@@ -19,7 +19,7 @@ struct Directory {
   std::array<pm4::Stream, 2> reads;
   uint32_t read_count, next_read;
   // Of a trace. Profilers free their parameters before they collect it.
-  uint32_t is_trace, engine_mask, trace_bytes;
+  uint32_t is_trace, has_engine_mask, engine_mask, trace_bytes;
   uint32_t commands_offset;
 };
 

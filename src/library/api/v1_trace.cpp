@@ -32,6 +32,7 @@ bool build_trace(Profile& profile, const hw::Chip& chip) {
 
   pm4::Writer out(chip);
   Directory directory{.is_trace = 1,
+                      .has_engine_mask = settings.engine_mask.has_value(),
                       .engine_mask = settings.engine_mask.value_or(0),
                       .trace_bytes = profile.output_buffer.size};
   trace::write_start(out, plan, buffers);
@@ -53,7 +54,7 @@ void visit_trace(const Profile& profile, const hw::Chip& chip, hsa_ven_amd_aqlpr
     throw std::runtime_error("the profile's command buffer was filled for counters");
   required(profile.output_buffer.ptr, "the output buffer");
   trace::Settings settings{.buffer_bytes = directory.trace_bytes};
-  if (directory.engine_mask != 0) settings.engine_mask = directory.engine_mask;
+  if (directory.has_engine_mask != 0) settings.engine_mask = directory.engine_mask;
   const trace::Plan plan(chip, settings);
 
   const std::span records(static_cast<const trace::StatusRecord*>(scratch_of(profile)),

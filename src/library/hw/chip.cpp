@@ -50,7 +50,9 @@ PerfmonControls perfmon_controls(const Chip& chip) {
     controls.gate_clock = write("RLC_PERFMON_CLK_CNTL", {});
   }
   if (chip.has(kVmidEnables)) {
-    controls.all_vmids = write("SQ_PERFCOUNTER_CTRL2", {{"FORCE_EN"}, {"VMID_EN", 0xFFFF}});
+    const bool high_only = chip.has(kCountsComputeVmids) && !chip.facts.compute_has_low_vmids;
+    controls.counted_vmids =
+        write("SQ_PERFCOUNTER_CTRL2", {{"FORCE_EN"}, {"VMID_EN", high_only ? 0xFF00U : 0xFFFFU}});
   }
   return controls;
 }
@@ -118,8 +120,7 @@ void Chip::refuse_block(uint32_t id) const {
                                   " needs a register base from the driver's IP ",
                                   "discovery, which could not be read for this GPU"));
   }
-  throw std::runtime_error(text(name, " has no block ", in_family ? text(spec->name) : text("number ", id),
-                                "; it has", block_names()));
+  throw std::runtime_error(text(name, " has no block ", hw::block_name(id), "; it has", block_names()));
 }
 
 std::string Chip::block_names() const {

@@ -17,6 +17,8 @@ struct DriverFacts {
   uint32_t clock_khz = 0;  // of the GPU's real-time counter
   // The GPU is one of several that have different WGPs fused off, and which one is not known.
   bool ambiguous_wgps = false;
+  // Compute queues usually get VMIDs 8 to 15 only.
+  bool compute_has_low_vmids = false;
 
   bool operator==(const DriverFacts&) const = default;
 };
@@ -26,7 +28,7 @@ struct PerfmonControls {
   RegisterWrite reset, start, sample, stop;
   RegisterWrite ungate_clock, gate_clock;
   RegisterWrite enable_queue, disable_queue;
-  RegisterWrite all_stages, all_vmids;
+  RegisterWrite all_stages, counted_vmids;
 };
 
 class Chip {

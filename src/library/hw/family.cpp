@@ -1,5 +1,9 @@
 #include "library/hw/family.h"
 
+#include <iterator>
+
+#include "library/hw/message.h"
+
 namespace aqlprof::hw {
 namespace {
 
@@ -7,6 +11,17 @@ using enum Scope;
 using enum Wiring;
 
 // clang-format off
+constexpr std::string_view kBlockNames[] = {
+    "CPC",      "CPF",      "GDS",      "GRBM",     "GRBM_SE",  "SPI",      "SQ",       "SQ_CS",
+    "SRBM",     "SX",       "TA",       "TCA",      "TCC",      "TCP",      "TD",       "MCARB",
+    "MCHUB",    "MCMCBVM",  "MCSEQ",    "MCVML2",   "MCXBAR",   "ATC",      "ATCL2",    "GCEA",
+    "RPB",      "SDMA",     "GL1A",     "GL1C",     "GL2A",     "GL2C",     "GCR",      "GUS",
+    "UMC",      "MMEA",     "",         "",         "",         "",         "",         "",
+    "CPG",      "RLC",      "CHA",      "CHC",      "GC_CANE",  "GC_FFBM",  "GC_L2TLB", "GC_UTCL1",
+    "GC_UTCL2", "GC_VML2",  "GC_VML2_SPM", "GCEA_SE",  "GRBMH",    "SQG",      "GLARBA",   "GLARBC",
+    "GRBMA",    "GC_NHTTLB",
+};
+
 constexpr BlockSpec kGfx9Blocks[] = {
     // name, id, registers, scope, instances, counters, traits, wiring
     {"CPC",     kCpc,    "CPC_PERFCOUNTER#",      kXcc,    1,  2},
@@ -112,32 +127,38 @@ constexpr PacketForms kGfx9Forms{kStream, kStream, kLeastRecentlyUsed, false, 4}
 enum Token : uint32_t {
   kVmemExec = 1 << 0,
   kAluExec = 1 << 1,
-  kWaveStartEnd = 1 << 4,
-  kRegisterWrite = 1 << 5,
+  kVectorAlu = 1 << 2,
+  kWaveReady = 1 << 3,
+  kImmediate = 1 << 5,
   kEvent = 1 << 7,
+  kInstruction = 1 << 8,
   kUtilisation = 1 << 9,
   kWaveAllocation = 1 << 10,
   kEveryToken = 0x7FF,
 };
 constexpr uint32_t kAllButIssues = kVmemExec | kAluExec | kEvent | kUtilisation | kWaveAllocation;
-constexpr uint32_t kAllButWaves = kEveryToken & ~(kWaveStartEnd | kRegisterWrite);
 enum RegisterClass : uint32_t { kUserData = 1 << 3, kShaderAndContext = 0x1F };
 enum RegisterSource : uint32_t { kDriverUserData = 3, kEverySource = 7 };
 constexpr uint32_t kEveryInstruction = 3;
 
+// Keeps the starts and ends of waves, and the register writes that markers are.
+constexpr TokenFilter kWithoutInstructions{
+    kVmemExec | kAluExec | kVectorAlu | kWaveReady | kImmediate | kInstruction | kUtilisation,
+    kShaderAndContext, 0, kEveryInstruction, true};
+
 constexpr TokenFilters kGfx10Tokens{
     .detailed = {kAllButIssues, kUserData, 0, 0},
-    .occupancy = {kAllButWaves, kUserData, 0, kEveryInstruction},
+    .occupancy = kWithoutInstructions,
     .nothing = {kEveryToken, 0, 0, kEveryInstruction},
 };
 constexpr TokenFilters kGfx11Tokens{
     .detailed = {kAllButIssues, kUserData, kDriverUserData, 0},
-    .occupancy = {kAllButWaves, kUserData, 0, kEveryInstruction},
+    .occupancy = kWithoutInstructions,
     .nothing = {kEveryToken, 0, kDriverUserData, kEveryInstruction},
 };
 constexpr TokenFilters kGfx12Tokens{
     .detailed = {kVmemExec | kAluExec, kShaderAndContext, kDriverUserData, 0, true},
-    .occupancy = {kEveryToken, kUserData, 0, kEveryInstruction},
+    .occupancy = kWithoutInstructions,
     .nothing = {kEveryToken, 0, kEverySource, kEveryInstruction},
 };
 
@@ -147,10 +168,15 @@ constexpr Family rdna3(uint32_t quirks) {
           .perfmon_control = "CP_PERFMON_CNTL",
           .forms = {kStream, kLeastRecentlyUsed, kLeastRecentlyUsed, true, 16},
           .token_filters = &kGfx11Tokens,
-          .quirks = kHasWgps | kVmidEnables | quirks};
+          .quirks = kHasWgps | kVmidEnables | kCountsComputeVmids | quirks};
 }
 
 }  // namespace
+
+std::string block_name(uint32_t id) {
+  return id < std::size(kBlockNames) && !kBlockNames[id].empty() ? text(kBlockNames[id])
+                                                                 : text("number ", id);
+}
 
 constexpr Family kGfx9{.blocks = kGfx9Blocks,
                        .gc_bases = kVegaGcBases,

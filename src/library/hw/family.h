@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <span>
+#include <string>
 #include <string_view>
 
 namespace aqlprof::hw {
@@ -19,6 +20,9 @@ enum BlockId : uint32_t {
   kBlockIdCount
   // clang-format on
 };
+
+// The name of any block of the ABI, or "number N" for an id that has none.
+std::string block_name(uint32_t id);
 
 // The part of the chip that has its own copy of a block's instances.
 enum class Scope : uint8_t {
@@ -73,6 +77,7 @@ enum Quirk : uint32_t {
   kTraceFinishEvent = 1 << 8,      // SPI must send events to SQG, and one of them ends the trace
   kUnflushedTraceStatus = 1 << 9,  // AMD's library does not flush the status records
   kSwapsTraceBuffers = 1 << 10,    // double buffering is known to work
+  kCountsComputeVmids = 1 << 11,   // leave out the address spaces of a desktop, whose waves would be counted
 };
 
 // The variants of PM4 packets that a generation's firmware is given.

@@ -75,7 +75,7 @@ void stop_hubs(pm4::Writer& out, const Plan& plan) {
   if (plan.uses_perfmon_control()) out.write(perfmon.reset);
   if (plan.any_block_has(hw::kStageFiltered)) out.write(perfmon.all_stages);
   if (plan.any_block_has(hw::kStageFiltered) || plan.any_block_has(hw::kSequencer))
-    out.write(perfmon.all_vmids);
+    out.write(perfmon.counted_vmids);
 
   const std::span<const Counter> counters = plan.counters();
   for (const Counter& counter : counters) {

@@ -28,14 +28,11 @@ uint32_t existing_engines(const hw::Topology& topology) {
 
 // The buffer is divided among the engines of this mask. The default one may name engines that do not exist.
 uint32_t sharing_engines(const hw::Chip& chip, const Settings& settings) {
-  const uint32_t existing = existing_engines(chip.topology);
   const uint32_t asked = settings.engine_mask.value_or(kDefaultEngineMask);
-  if ((asked & existing) == 0) {
-    throw std::invalid_argument(text(chip.name, ": the shader engine mask ", hex(asked),
-                                     " selects no engine; this GPU has those of mask ", hex(existing)));
-  }
-  return settings.engine_mask || settings.buffer_count > 1 ? asked & existing : asked;
+  return settings.engine_mask || settings.buffer_count > 1 ? asked & existing_engines(chip.topology) : asked;
 }
+
+uint32_t sharer_count(uint32_t mask) { return std::max(std::popcount(mask), 1); }
 
 uint64_t buffer_bytes_for(uint64_t slice, uint32_t sharers, const Settings& settings) {
   return settings.buffer_count > 1 ? slice : slice * sharers + (kEnginesAllowedFor - sharers) * kPageBytes;
@@ -61,7 +58,7 @@ uint64_t slice_bytes(const hw::Chip& chip, const Settings& settings, uint32_t sh
 }  // namespace
 
 uint64_t Plan::least_buffer_bytes(const hw::Chip& chip, const Settings& settings) {
-  return buffer_bytes_for(kLeastSlice, std::popcount(sharing_engines(chip, settings)), settings);
+  return buffer_bytes_for(kLeastSlice, sharer_count(sharing_engines(chip, settings)), settings);
 }
 
 Plan::Plan(const hw::Chip& chip, Settings settings) : chip_(&chip), settings_(std::move(settings)) {
@@ -69,11 +66,12 @@ Plan::Plan(const hw::Chip& chip, Settings settings) : chip_(&chip), settings_(st
   if (swaps_buffers() && !chip.has(hw::kSwapsTraceBuffers)) {
     throw std::runtime_error(text(chip.name, " does not support double buffering; gfx9 and gfx12 do"));
   }
+  if (swaps_buffers()) require_an_engine();
   if (swaps_buffers() && !std::has_single_bit(mask)) {
     throw std::invalid_argument(text(chip.name, ": double buffering traces one shader engine, and mask ",
                                      hex(mask), " selects more"));
   }
-  const uint64_t slice = slice_bytes(chip, settings_, std::popcount(mask));
+  const uint64_t slice = slice_bytes(chip, settings_, sharer_count(mask));
 
   const hw::Topology& topology = chip.topology;
   const hw::Register& index = chip.registers["GRBM_GFX_INDEX"];
@@ -89,6 +87,14 @@ Plan::Plan(const hw::Chip& chip, Settings settings) : chip_(&chip), settings_(st
                         selected ? slice : kPageBytes});
     offset += engines_.back().bytes;
   }
+}
+
+void Plan::require_an_engine() const {
+  const uint32_t existing = existing_engines(chip_->topology);
+  const uint32_t asked = settings_.engine_mask.value_or(kDefaultEngineMask);
+  if ((asked & existing) != 0) return;
+  throw std::invalid_argument(text(chip_->name, ": the shader engine mask ", hex(asked),
+                                   " selects no engine; this GPU has those of mask ", hex(existing)));
 }
 
 const Engine& Plan::selected_engine(int64_t number) const {

@@ -47,6 +47,8 @@ class Plan {
   const Settings& settings() const { return settings_; }
   // Those that have a slice of the buffer.
   std::span<const Engine> engines() const { return engines_; }
+  // A mask that selects none gives an empty trace, as in AMD's library. This throws for one.
+  void require_an_engine() const;
   // Throws if that engine is not traced.
   const Engine& selected_engine(int64_t number) const;
 

@@ -20,6 +20,14 @@ bool is_known(Api api, uint32_t name) {
   return name == kTargetCu || name == kEngineMask || (name >= kSimdSelection && name <= kBufferCount);
 }
 
+// AMD's library takes these without effect, and its clients send them.
+bool is_ignored(const hw::Chip& chip, Api api, uint32_t name, const Settings& so_far) {
+  if (name < kCounterCuMask) return false;
+  if (!unit_of(chip).samples_counters) return true;
+  return api == Api::kVendorExtension && name == kCounter &&
+         so_far.counters.size() == chip.block(hw::kSq).counters;
+}
+
 TracedCounter traced_counter(const hw::Chip& chip, Api api, uint32_t value, size_t slot) {
   constexpr int kSimdShift = 28;
   const TracedCounter counter = api == Api::kVendorExtension
@@ -78,11 +86,7 @@ Settings read_settings(const hw::Chip& chip, Api api, std::span<const Parameter>
       throw std::invalid_argument(
           text(chip.name, ": trace parameter ", parameter.name, " is unknown to this API"));
     }
-    if (parameter.name >= kCounterCuMask && !unit_of(chip).samples_counters) {
-      throw std::invalid_argument(text(chip.name, " cannot put counters inside a trace, as parameter ",
-                                       parameter.name, " asks; only gfx9 can"));
-    }
-    apply(settings, chip, api, parameter);
+    if (!is_ignored(chip, api, parameter.name, settings)) apply(settings, chip, api, parameter);
   }
   if (settings.target_cu > kMaxTargetCu) {
     throw std::runtime_error(text(chip.name, ": the CU to trace is one of 0 to ", kMaxTargetCu, ", and ",

@@ -39,6 +39,7 @@ std::string list_counter_packets(const hw::Chip& chip, std::span<const metrics::
 
 std::string list_trace_packets(const hw::Chip& chip, std::span<const trace::Parameter> parameters) {
   const trace::Plan plan(chip, trace::read_settings(chip, trace::Api::kAqlprofile, parameters));
+  plan.require_an_engine();
   trace::Buffers buffers{.records = kResultsAddress};
   std::string listing =
       fmt::format("status records: {} bytes at {:#x}\n", plan.record_bytes(), buffers.records);

@@ -50,7 +50,7 @@ void check_as_the_library_will(const std::vector<trace::Parameter>& parameters,
                                const metrics::Topology& gpu) {
   const hw::Chip chip(hw::target(gpu.target), {gpu.xcc_count, gpu.se_count, gpu.arrays_per_se, gpu.cu_count});
   try {
-    const trace::Plan plan(chip, trace::read_settings(chip, trace::Api::kAqlprofile, parameters));
+    trace::Plan(chip, trace::read_settings(chip, trace::Api::kAqlprofile, parameters)).require_an_engine();
   } catch (const std::invalid_argument& error) {
     throw std::runtime_error(error.what());
   }

@@ -1,8 +1,8 @@
 set(library hsa-amd-aqlprofile64 aqlprof_pm4 aqlprof_fake_hsa)
 
 aqlprof_add_test(api_test
-  binary_test.cpp counters_test.cpp harness.cpp layouts.c refusals_test.cpp trace_test.cpp v1_test.cpp
-  USES ${library})
+  binary_test.cpp clients_test.cpp counters_test.cpp harness.cpp layouts.c refusals_test.cpp trace_test.cpp v1_test.cpp
+  USES ${library} ${CMAKE_DL_LIBS})
 aqlprof_add_test(api_threads_test harness.cpp threads_test.cpp USES ${library} LABELS threads)
 aqlprof_add_fuzzer(api_fuzzer api_fuzzer.cpp USES ${library})
 

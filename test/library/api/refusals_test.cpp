@@ -22,7 +22,9 @@ TEST(Refusals, EventsThatCannotBeCountedSayWhatAndWhy) {
       {"gfx942", five_tcc, kError,
        "gfx942: block TCC has 4 counters per instance, and 5 events were asked of instance 0"},
       {"gfx942", {event(kTcc, 16, 1)}, kError, "block TCC has 16 instances, and instance 16"},
-      {"gfx942", {event(kGl2c, 0, 1)}, kError, "gfx942 has no block number 29"},
+      {"gfx942", {event(kGl2c, 0, 1)}, kError, "gfx942 has no block GL2C; it has CPC"},
+      {"gfx1201", {event(32, 0, 1)}, kError, "gfx1201 has no block UMC"},
+      {"gfx942", {event(34, 0, 1)}, kError, "has no block number 34"},
       {"gfx942", {event(0xFFFFFFFF, 0, 1)}, kError, "has no block number 4294967295"},
       {"gfx90a", {event(kSq, 0, 512)}, kError, "ids up to 511, and event 512 is too wide"},
       {"gfx942", {event(kTd, 0, 64)}, kError, "ids up to 63"},
@@ -89,15 +91,14 @@ TEST(Refusals, ImpossibleTopologiesAreRefusedAtFirstUse) {
 TEST(Refusals, AFailingCallbackHasEverythingGivenBack) {
   const Gpu gpu("gfx942");
   const auto waves = event(kSq, 0, 4);
-  for (int succeeding = 0; succeeding < 3; ++succeeding) {
+  for (int succeeding = 0; succeeding < 2; ++succeeding) {
     Arena arena{.calls_until_failure = succeeding};
     aqlprofile_handle_t handle{99};
     aqlprofile_pmc_aql_packets_t packets;
     EXPECT_EQ(aqlprofile_pmc_create_packets(&handle, &packets, {gpu.registered, &waves, 1}, Arena::allocate,
                                             Arena::release, Arena::copy, &arena),
               Arena::kFailure);
-    EXPECT_THAT(last_error(),
-                HasSubstr(succeeding < 2 ? "allocation callback failed" : "copy callback failed"));
+    EXPECT_THAT(last_error(), HasSubstr("allocation callback failed"));
     EXPECT_EQ(arena.live, 0);
     EXPECT_EQ(handle.handle, 0U);
   }
@@ -183,6 +184,7 @@ TEST(Refusals, NullPointersGetAStatus) {
       aqlprofile_pmc_create_packets(&handle, packets, profile, allocate, nullptr, copy, nullptr),
       aqlprofile_pmc_create_packets(&handle, packets, profile, allocate, release, nullptr, nullptr),
       aqlprofile_pmc_iterate_data(counters.handle, nullptr, nullptr),
+      aqlprofile_pmc_get_values(counters.handle, nullptr, nullptr),
       aqlprofile_iterate_event_ids(nullptr, nullptr),
       aqlprofile_iterate_event_coord(gpu.registered, waves, 0, nullptr, nullptr),
       aqlprofile_att_create_packets(&handle, nullptr, {gpu.agent}, allocate, release, copy, nullptr),

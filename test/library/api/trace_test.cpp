@@ -156,7 +156,9 @@ TEST(Trace, AMemoryErrorOutranksAFullBufferAndAVisitorsErrorOutranksBoth) {
 
 TEST(Trace, RefusalsSayWhatAndWhy) {
   const std::tuple<const char*, std::vector<Parameter>, const char*> cases[] = {
-      {"gfx90a", {{kEngineMask, 0x100}}, "mask 0x100 selects no engine; this GPU has those of mask 0xff"},
+      {"gfx90a",
+       {{kEngineMask, 0x100}, {kBufferCount, 2}},
+       "mask 0x100 selects no engine; this GPU has those of mask 0xff"},
       {"gfx90a",
        {{kEngineMask, 1}, {kBufferSize, 389119}},
        "too small for 1 shader engine(s); the limit is at least 389120"},
@@ -167,7 +169,6 @@ TEST(Trace, RefusalsSayWhatAndWhy) {
       {"gfx90a", {{14, 0}}, "parameter 14 is unknown"},
       {"gfx90a", {{kRawMask, 1}}, "parameter 2 is unknown"},
       {"gfx90a", {{kTargetCu, 16}}, "one of 0 to 15"},
-      {"gfx1100", {{kCounterPeriod, 1}}, "cannot put counters inside a trace"},
       {"gfx90a", std::vector<Parameter>(9, {kCounter, 4}), "can hold 8 counters"},
       {"gfx90a", {{kCounter, 512}}, "SQ events up to 511"},
       {"gfx90a", {{kBufferCount, 0}}, "1 to 64 buffers"},
@@ -181,8 +182,46 @@ TEST(Trace, RefusalsSayWhatAndWhy) {
   EXPECT_EQ(Traced(Gpu("gfx1100"), {{kEngineMask, 1}, {kBufferSize, 537128959}}).status, kOk);
 }
 
+TEST(Trace, OccupancyModeKeepsWavesAndMarkersOnRdna) {
+  for (const auto& [target, mask] : {std::pair{"gfx1010", "0x831f032f"},
+                                     {"gfx1030", "0x831f032f"},
+                                     {"gfx1100", "0x831f032f"},
+                                     {"gfx1201", "0x831f432f"}}) {
+    const Traced trace(Gpu(target), {{kEngineMask, 1}, {kOccupancyOnly, 1}});
+    EXPECT_THAT(only(trace.gpu.lines(trace.packets.start_packet), "TOKEN_MASK").at(0), HasSubstr(mask))
+        << target;
+  }
+}
+
+TEST(Trace, RdnaIgnoresTheCounterParameters) {
+  for (const char* target : {"gfx1030", "gfx1100", "gfx1201"}) {
+    const Traced trace(Gpu(target), {{kCounter, 0x10000004}, {kCounterPeriod, 1}, {kCounterCuMask, 3}});
+    ASSERT_EQ(trace.status, kOk) << last_error();
+    EXPECT_THAT(only(trace.gpu.lines(trace.packets.start_packet), "PERF"), IsEmpty());
+  }
+}
+
+TEST(Trace, AMaskWithoutAnEngineGivesAnEmptyTrace) {
+  for (const char* target : {"gfx90a", "gfx1030", "gfx1100", "gfx1201"}) {
+    for (const uint32_t mask : {0, 0x100}) {
+      Traced trace(Gpu(target), {{kEngineMask, mask}});
+      ASSERT_EQ(trace.status, kOk) << last_error();
+      EXPECT_THAT(only(trace.gpu.lines(trace.packets.start_packet), "TRACE_ENABLE"), IsEmpty());
+      EXPECT_EQ(trace.collect({{"WPTR", 2}}), kOk);
+      EXPECT_THAT(trace.chunks, IsEmpty());
+    }
+  }
+}
+
+TEST(Trace, TraceDataThatCannotBeCopiedIsAnError) {
+  Traced trace(Gpu("gfx90a"), {{kBufferSize, kMiB}, {kEngineMask, 1}});
+  trace.arena.calls_until_failure = 0;
+  EXPECT_EQ(trace.collect({{"WPTR", 2}}), Arena::kFailure);
+  EXPECT_THAT(trace.chunks, IsEmpty());
+}
+
 TEST(Trace, AFailingCallbackHasEverythingGivenBack) {
-  for (int succeeding = 0; succeeding < 6; ++succeeding) {
+  for (int succeeding = 0; succeeding < 5; ++succeeding) {
     const Traced trace(Gpu("gfx942"), {{kBufferCount, 3}, {kEngineMask, 1}}, succeeding);
     EXPECT_EQ(trace.status, Arena::kFailure);
     EXPECT_EQ(trace.arena.live, 0);
