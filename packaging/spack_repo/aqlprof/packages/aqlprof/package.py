@@ -22,9 +22,10 @@ class Aqlprof(CMakePackage):
     depends_on("cmake@3.22:", type="build")
     # From 6.3 on, ROCR brings hsakmt with it.
     depends_on("hsa-rocr-dev@6.3:")
-    for library in ("cli11", "fmt@9:", "libdrm", "nlohmann-json", "numactl", "yaml-cpp"):
+    for library in ("cli11", "fmt@9:", "libdrm", "nlohmann-json", "numactl", "re2", "yaml-cpp"):
         depends_on(library, when="+tools")
-    depends_on("llvm-amdgpu", when="+tools", type="build")
+    # Its clang compiles the kernels, and its disassembler is linked in. ROCm 6.4 is the first with LLVM 19.
+    depends_on("llvm-amdgpu@6.4:", when="+tools", type="build")
 
     def cmake_args(self) -> List[str]:
         return [self.define_from_variant("AQLPROF_BUILD_TOOLS", "tools")]
