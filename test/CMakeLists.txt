@@ -10,6 +10,7 @@ foreach(folder support library/hw library/pm4 library/api)
 endforeach()
 if(AQLPROF_BUILD_TOOLS)
   foreach(folder
+      base profiler/writers
       isa simulator/execute simulator/gpu simulator/driver simulator/speed
       profiler/decode profiler/metrics profiler/tool profiler/results profiler/run profiler/selftest profiler/cli
       end_to_end manual)

@@ -12,7 +12,7 @@
 #include "base/readable.h"
 #include "profiler/cli/commands.h"
 #include "profiler/decode/decoder.h"
-#include "profiler/decode/writer.h"
+#include "profiler/writers/trace_writer.h"
 
 namespace aqlprof::cli {
 namespace {

@@ -1,11 +1,8 @@
-aqlprof_add_test(report_test command_test.cpp files_test.cpp merge_test.cpp units_test.cpp saved_run.cpp
-  USES aqlprof_writers)
-aqlprof_add_test(page_test page_test.cpp saved_run.cpp USES aqlprof_writers LABELS browser)
-if(AQLPROF_BUILD_TESTS)
-  add_dependencies(report_test aqlprof_command)
-  target_compile_definitions(report_test PRIVATE SOURCE_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
-  target_compile_definitions(page_test PRIVATE SOURCE_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
-  set_tests_properties(page_test PROPERTIES SKIP_REGULAR_EXPRESSION "\\[  SKIPPED \\]")
-endif()
+add_library(aqlprof_saved_run STATIC saved_run.cpp)
+target_link_libraries(aqlprof_saved_run PUBLIC aqlprof_test_support aqlprof_writers)
 
-aqlprof_add_benchmark(report_benchmark report_benchmark.cpp saved_run.cpp USES aqlprof_writers)
+aqlprof_add_test(results_test command_test.cpp merge_test.cpp occupancy_test.cpp USES aqlprof_saved_run)
+if(AQLPROF_BUILD_TESTS)
+  add_dependencies(results_test aqlprof_command)
+  target_compile_definitions(results_test PRIVATE SOURCE_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
+endif()

@@ -6,7 +6,7 @@
 #include "base/escape.h"
 #include "base/readable.h"
 #include "base/stream.h"
-#include "profiler/decode/writer.h"
+#include "profiler/writers/trace_writer.h"
 
 namespace aqlprof::decode {
 namespace {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "base/escape.h"
-#include "profiler/decode/writer.h"
+#include "profiler/writers/trace_writer.h"
 
 namespace aqlprof::decode {
 namespace {

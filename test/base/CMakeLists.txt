@@ -1,0 +1,1 @@
+aqlprof_add_test(base_test text_test.cpp USES aqlprof_base)
