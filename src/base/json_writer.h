@@ -5,11 +5,13 @@
 
 #include <cmath>
 #include <concepts>
+#include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "base/escape.h"
-#include "base/output_file.h"
+#include "base/text_output.h"
 
 namespace aqlprof {
 
@@ -23,16 +25,22 @@ inline std::string json_number(double value) {
 
 class JsonWriter {
  public:
-  explicit JsonWriter(OutputFile& file) : file_(file) {}
+  enum class Spacing : uint8_t { kTight, kSpaced };  // after commas and colons
+
+  explicit JsonWriter(TextOutput& out, Spacing spacing = Spacing::kTight)
+      : out_(out), spaced_(spacing == Spacing::kSpaced) {}
 
   JsonWriter& open_object() { return open("{"); }
   JsonWriter& close_object() { return close("}"); }
   JsonWriter& open_array() { return open("["); }
   JsonWriter& close_array() { return close("]"); }
-  JsonWriter& key(std::string_view name) { return open(json_string(name) + ':'); }
+  JsonWriter& key(std::string_view name) { return open(json_string(name) + (spaced_ ? ": " : ":")); }
 
   // Starts the next value on a new line.
-  JsonWriter& line() { return open("\n"); }
+  JsonWriter& line(std::string_view indent = {}) {
+    out_.write(std::exchange(after_value_, false) ? ",\n" : "\n");
+    return open(indent);
+  }
 
   // `text` is JSON already.
   JsonWriter& raw(std::string_view text) { return open(text).close(""); }
@@ -41,13 +49,20 @@ class JsonWriter {
   JsonWriter& value(const T& item) {
     if constexpr (std::convertible_to<T, std::string_view>) {
       return raw(json_string(item));
+    } else if constexpr (std::same_as<T, bool>) {
+      return raw(item ? "true" : "false");
     } else if constexpr (std::floating_point<T>) {
       return raw(json_number(item));
     } else if constexpr (std::integral<T>) {
-      return raw(fmt::format("{}", item));
+      return raw(fmt::to_string(item));
     } else {
       return array(item, [this](const auto& element) { this->value(element); });
     }
+  }
+
+  template <typename T>
+  JsonWriter& value(const std::optional<T>& item) {
+    return item ? value(*item) : raw("null");
   }
 
   template <typename T>
@@ -74,21 +89,43 @@ class JsonWriter {
   }
 
  private:
+  friend class WaitingArray;
+
   JsonWriter& open(std::string_view text) {
-    if (after_value_) file_.write(",");
-    file_.write(text);
+    if (after_value_) out_.write(spaced_ ? ", " : ",");
+    out_.write(text);
     after_value_ = false;
     return *this;
   }
 
   JsonWriter& close(std::string_view text) {
-    file_.write(text);
+    out_.write(text);
     after_value_ = true;
     return *this;
   }
 
-  OutputFile& file_;
+  TextOutput& out_;
+  bool spaced_;
   bool after_value_ = false;
+};
+
+// An array whose items arrive while another is being written.
+class WaitingArray {
+ public:
+  explicit WaitingArray(JsonWriter::Spacing spacing = {}) : items_(text_, spacing) {}
+
+  JsonWriter& items() { return items_; }
+  bool empty() const { return !items_.after_value_; }
+
+  void move_to(JsonWriter& json) {
+    text_.move_to(json.open_array().out_);
+    json.close_array();
+    items_.after_value_ = false;
+  }
+
+ private:
+  WaitingText text_;
+  JsonWriter items_;
 };
 
 }  // namespace aqlprof

@@ -27,11 +27,12 @@ OutputFile::~OutputFile() {
   if (!draft_.empty()) std::remove(draft_.c_str());
 }
 
-void OutputFile::write(std::string_view text) {
+void OutputFile::deliver(std::string_view text) {
   if (std::fwrite(text.data(), 1, text.size(), file_) != text.size()) fail();
 }
 
 void OutputFile::commit() {
+  flush();
   if (std::fclose(std::exchange(file_, nullptr)) != 0) fail();
   if (!draft_.empty() && std::rename(draft_.c_str(), path_.c_str()) != 0) fail();
   draft_.clear();

@@ -1,35 +1,28 @@
 // A file that is either written whole or not at all.
 #pragma once
 
-#include <fmt/core.h>
-
 #include <cstdio>
 #include <filesystem>
-#include <string>
 #include <string_view>
+
+#include "base/text_output.h"
 
 namespace aqlprof {
 
 // The bytes go to a file beside the real one until commit(). Every failure throws std::system_error.
-class OutputFile {
+class OutputFile : public TextOutput {
  public:
   explicit OutputFile(std::filesystem::path path);
-  ~OutputFile();
+  ~OutputFile() override;
   OutputFile(const OutputFile&) = delete;
   OutputFile& operator=(const OutputFile&) = delete;
 
   const std::filesystem::path& path() const { return path_; }
 
-  void write(std::string_view text);
-
-  template <typename... Args>
-  void print(fmt::format_string<Args...> format, Args&&... args) {
-    write(fmt::format(format, std::forward<Args>(args)...));
-  }
-
   void commit();
 
  private:
+  void deliver(std::string_view text) override;
   [[noreturn]] void fail() const;
 
   std::filesystem::path path_;

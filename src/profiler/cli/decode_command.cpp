@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "base/escape.h"
+#include "base/output_file.h"
 #include "base/readable.h"
 #include "profiler/cli/commands.h"
 #include "profiler/decode/decoder.h"
@@ -27,19 +28,19 @@ struct DecodeOptions {
 // Hands each trace to every writer, and reports what is wrong with it on standard error.
 class TraceReader : public decode::Listener {
  public:
-  std::vector<std::unique_ptr<decode::Writer>> writers;
+  std::vector<std::unique_ptr<writers::TraceWriter>> outputs;
 
   // False if the file is damaged or cannot be read.
   bool read(const std::string& file, std::optional<decode::Generation> generation) {
     name_ = shown_path(file);
     notices_ = 0;
     is_whole_ = true;
-    tell(&decode::Writer::begin, file);
+    tell(&writers::TraceWriter::begin, file);
     try {
-      tell(&decode::Writer::end, decode::decode_file(file, *this, generation));
+      tell(&writers::TraceWriter::end, decode::decode_file(file, *this, generation));
     } catch (const std::runtime_error& error) {
       complain(error.what());
-      tell(&decode::Writer::fail, error.what());
+      tell(&writers::TraceWriter::fail, error.what());
       return false;
     }
     if (notices_ > kNoticesShown)
@@ -57,7 +58,7 @@ class TraceReader : public decode::Listener {
     const bool is_first_damage = is_whole_ && notice.kind != decode::NoticeKind::kLostData;
     if (is_first_damage) is_whole_ = false;
     if (++notices_ <= kNoticesShown || is_first_damage) {
-      complain(fmt::format("{} at offset {}: {}", decode::name_in(decode::kNoticeKindNames, notice.kind),
+      complain(fmt::format("{} at offset {}: {}", writers::name_in(decode::kNoticeKindNames, notice.kind),
                            notice.offset, notice.cause));
     }
     tell(&Listener::notice, notice);
@@ -67,7 +68,7 @@ class TraceReader : public decode::Listener {
   static constexpr std::uint64_t kNoticesShown = 10;
 
   void tell(auto method, const auto&... arguments) {
-    for (const auto& writer : writers) ((*writer).*method)(arguments...);
+    for (const auto& writer : outputs) ((*writer).*method)(arguments...);
   }
 
   void complain(std::string_view message) const { fmt::print(stderr, "aqlprof: {}: {}\n", name_, message); }
@@ -92,20 +93,23 @@ void decode_files(const DecodeOptions& options) {
   std::optional<decode::Generation> generation;
   if (options.gpu) generation = decode::generation_of(*options.gpu);
 
+  StreamOutput out(stdout);
+  std::optional<OutputFile> timeline;
   TraceReader reader;
   if (options.timeline) {
     refuse_to_overwrite_a_trace(*options.timeline, options.files);
-    reader.writers.push_back(decode::make_timeline_writer(*options.timeline));
+    reader.outputs.push_back(writers::trace_timeline(timeline.emplace(*options.timeline)));
   }
-  reader.writers.push_back(options.json ? decode::make_json_writer(stdout)
-                                        : decode::make_summary_writer(stdout));
+  reader.outputs.push_back(options.json ? writers::trace_json(out) : writers::trace_summary(out));
 
   bool all_whole = true;
   std::set<std::string> seen;  // a JSON key must be unique
   for (const std::string& file : options.files) {
     if (seen.insert(file).second) all_whole &= reader.read(file, generation);
   }
-  for (const auto& writer : reader.writers) writer->finish();
+  for (const auto& writer : reader.outputs) writer->finish();
+  if (timeline) timeline->commit();
+  out.flush();
   if (!all_whole) throw CLI::RuntimeError(1);
 }
 

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <memory>
 
+#include "base/readable.h"
 #include "profiler/cli/commands.h"
 #include "profiler/results/run.h"
 #include "profiler/writers/output.h"
@@ -31,9 +32,9 @@ void write_report(const ReportOptions& options) {
       .tool_notices = true,
       .page = page,
   };
-  if (writers::write_outputs(records, outputs, stdout).dispatches == 0) {
-    std::fputs("aqlprof: these results hold no dispatches\n", stderr);
-  }
+  const writers::Totals totals = writers::write_outputs(records, outputs, stdout);
+  if (totals.dispatches == 0) notice("these results hold no dispatches");
+  if (totals.incomplete) throw CLI::RuntimeError(1);
 }
 
 }  // namespace

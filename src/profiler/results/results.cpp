@@ -153,8 +153,9 @@ std::vector<std::string> Results::all_notices() const {
   return all;
 }
 
-Results merge(const std::vector<std::filesystem::path>& records, std::span<Sink* const> sinks) {
-  Results results;
+Results merge(const std::vector<std::filesystem::path>& records, std::span<Sink* const> sinks,
+              std::vector<std::string> notices) {
+  Results results{.notices = std::move(notices)};
   Merger(results, sinks).add_runs(survey(records, results));
   for (const Sink* sink : sinks) std::ranges::copy(sink->notices(), std::back_inserter(results.notices));
   return results;

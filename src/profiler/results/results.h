@@ -75,6 +75,7 @@ struct Results {
   uint64_t dispatches = 0;
   uint64_t counted = 0;
   uint64_t unmatched = 0;
+  bool incomplete = false;  // something was damaged or missing, as a notice says
 
   bool simulated() const;
   std::vector<std::string> all_notices() const;
@@ -95,6 +96,7 @@ class Sink {
 };
 
 // Gives every dispatch in these records folders to each sink, in memory that does not grow with their number.
-Results merge(const std::vector<std::filesystem::path>& records, std::span<Sink* const> sinks);
+Results merge(const std::vector<std::filesystem::path>& records, std::span<Sink* const> sinks,
+              std::vector<std::string> notices = {});
 
 }  // namespace aqlprof::results

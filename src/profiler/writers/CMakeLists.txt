@@ -1,5 +1,5 @@
 aqlprof_add_part(writers
-  csv.cpp lanes.cpp output.cpp page.cpp results_json.cpp terminal.cpp timeline_json.cpp
+  csv.cpp lanes.cpp output.cpp page.cpp results_json.cpp terminal.cpp timeline.cpp timeline_json.cpp
   trace_json.cpp trace_summary.cpp trace_timeline.cpp
   USES aqlprof_results)
 target_compile_definitions(aqlprof_writers PRIVATE AQLPROF_VERSION="${PROJECT_VERSION}")

@@ -60,9 +60,9 @@ Totals write_outputs(const std::vector<std::filesystem::path>& records, const Ou
   const auto writers = make_writers(outputs, statistics);
   std::vector<results::Sink*> sinks = {&statistics};
   for (const auto& writer : writers) sinks.push_back(writer.get());
-  const results::Results results = results::merge(records, sinks);
+  const results::Results results = results::merge(records, sinks, outputs.notices);
 
-  Totals totals{results.dispatches, results.counted, results.unmatched};
+  Totals totals{results.dispatches, results.counted, results.unmatched, results.incomplete};
   for (results::Sink* sink : sinks) {
     if (auto path = sink->finish(results)) totals.files.push_back(std::move(*path));
   }

@@ -4,8 +4,11 @@
 #include <cmath>
 #include <set>
 
+#include "base/escape.h"
+#include "base/output_file.h"
 #include "profiler/results/trace_digest.h"
 #include "profiler/writers/lanes.h"
+#include "profiler/writers/trace_writer.h"
 #include "profiler/writers/writers.h"
 
 namespace aqlprof::writers {
@@ -24,7 +27,6 @@ constexpr std::string_view kScript =
 #include "embedded/timeline.js.inc"
 #include "embedded/traces.js.inc"
 // This one runs the others.
-#include "base/escape.h"
 #include "embedded/main.js.inc"
     ;
 
@@ -220,10 +222,7 @@ class Page : public results::Sink {
     json_.key("occupancy").array(trace.digest.occupancy, [&](double waves) {
       json_.raw(fmt::format("{:.4g}", waves));
     });
-    json_.key("instructions").open_object();
-    for (size_t kind = 0; kind < summary.instructions.size(); ++kind) {
-      json_.field(decode::kInstructionClassNames[kind], summary.instructions[kind]);
-    }
+    write_instructions(json_.key("instructions").open_object(), summary);
     json_.close_object();
   }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/json_writer.h"
+#include "base/output_file.h"
 #include "profiler/writers/writers.h"
 
 namespace aqlprof::writers {
@@ -63,7 +64,7 @@ class ResultsJson : public results::Sink {
  private:
   void write_run(const results::Run& run) {
     json_.field("command", run.command).field("host", run.host).field("simulated", run.simulated);
-    json_.key("rank").raw(run.rank ? std::to_string(*run.rank) : "null").field("passes", run.passes);
+    json_.field("rank", run.rank).field("passes", run.passes);
     json_.key("agents").objects(run.agents, [&](const results::Agent& agent) {
       json_.field("agent_id", run.label(agent)).field("type", agent.is_gpu ? "GPU" : "CPU");
       json_.field("node_id", agent.node_id)

@@ -1,142 +1,117 @@
-#include <fmt/format.h>
+// The JSON of `aqlprof decode`, laid out for a terminal.
 
-#include <nlohmann/json.hpp>
-#include <utility>
-
-#include "base/escape.h"
-#include "base/readable.h"
-#include "base/stream.h"
 #include "profiler/writers/trace_writer.h"
 
-namespace aqlprof::decode {
+namespace aqlprof::writers {
 namespace {
 
-constexpr int kJsonVersion = 1;
+constexpr int kTraceJsonVersion = 1;
+constexpr auto kSpaced = JsonWriter::Spacing::kSpaced;
 
-// The items of a list that must wait while another list is being written. A long one waits on disk.
-class WaitingList {
+class TraceJson : public TraceWriter {
  public:
-  void add(const std::string& item) {
-    text_ += std::exchange(separator_, ",\n    ") + item;
-    if (text_.size() < kMostInMemory) return;
-    if (!overflow_) overflow_ = checked(std::tmpfile(), "cannot create a temporary file");
-    fmt::print(overflow_.get(), "{}", text_);
-    text_.clear();
-  }
-
-  void move_to(std::FILE* out) {
-    if (overflow_) {
-      check_stream(std::fseek(overflow_.get(), 0, SEEK_SET) == 0, "cannot write a temporary file");
-      read_pieces(overflow_.get(), "cannot read a temporary file",
-                  [out](auto piece) { std::fwrite(piece.data(), 1, piece.size(), out); });
-    }
-    fmt::print(out, "{}", text_);
-    *this = {};
-  }
-
- private:
-  static constexpr std::size_t kMostInMemory = 1 << 20;
-
-  std::string text_;
-  File overflow_;
-  const char* separator_ = "\n    ";
-};
-
-class JsonWriter : public Writer {
- public:
-  explicit JsonWriter(std::FILE* out) : out_(out) { std::fputs("{", out_); }
+  explicit TraceJson(TextOutput& out) : out_(out), json_(out, kSpaced) { json_.open_object(); }
 
   void begin(const std::string& name) override {
-    fmt::print(out_, "{}\n{}: {{\n  \"version\": {},\n  \"waves\": [", std::exchange(trace_separator_, ","),
-               json_string(name), kJsonVersion);
-    wave_separator_ = "";
+    json_.line().key(name).open_object();
+    member("version").value(kTraceJsonVersion);
+    member("waves").open_array();
   }
 
-  void wave(const Wave& wave) override {
-    fmt::print(out_,
-               "{}\n    "
-               R"({{"sa": {}, "cu": {}, "simd": {}, "slot": {}, "start": {}, "end": {}}})",
-               std::exchange(wave_separator_, ","), wave.sa, wave.cu, wave.simd, wave.slot, wave.start,
-               wave.end);
+  void wave(const decode::Wave& wave) override {
+    open_item(json_).field("sa", wave.sa).field("cu", wave.cu).field("simd", wave.simd);
+    json_.field("slot", wave.slot).field("start", wave.start).field("end", wave.end).close_object();
   }
 
-  void marker(const Marker& marker) override {
-    markers_.add(fmt::format(R"({{"kind": "{}", "time": {}{}}})", name_in(kMarkerKindNames, marker.kind),
-                             marker.time, json_details(marker)));
+  void marker(const decode::Marker& marker) override {
+    JsonWriter& json = open_item(markers_.items());
+    json.field("kind", name_in(decode::kMarkerKindNames, marker.kind)).field("time", marker.time);
+    write_details(json, marker);
+    json.close_object();
   }
 
-  void notice(const Notice& notice) override {
-    notices_.add(fmt::format(R"({{"kind": "{}", "offset": {}, "time": {}, "cause": {}}})",
-                             name_in(kNoticeKindNames, notice.kind), notice.offset, notice.time,
-                             json_string(notice.cause)));
+  void notice(const decode::Notice& notice) override {
+    JsonWriter& json = open_item(notices_.items());
+    json.field("kind", name_in(decode::kNoticeKindNames, notice.kind)).field("offset", notice.offset);
+    json.field("time", notice.time).field("cause", notice.cause).close_object();
   }
 
-  void end(const Summary& summary) override {
-    nlohmann::ordered_json totals = {{"generation", nullptr},
-                                     {"engine", nullptr},
-                                     {"bytes", summary.bytes},
-                                     {"cycles", summary.cycles},
-                                     {"peak_waves", summary.peak_waves},
-                                     {"waves_without_start", summary.waves_without_start},
-                                     {"waves_without_end", summary.waves_without_end}};
-    if (summary.generation) totals["generation"] = name_of(*summary.generation);
-    if (summary.engine) totals["engine"] = *summary.engine;
-    for (std::size_t i = 0; i < summary.instructions.size(); ++i) {
-      totals["instructions"][std::string(kInstructionClassNames[i])] = summary.instructions[i];
-    }
-
+  void end(const decode::Summary& summary) override {
     close_lists();
-    for (const auto& total : totals.items())
-      fmt::print(out_, ",\n  \"{}\": {}", total.key(), total.value().dump());
-    std::fputs("\n}", out_);
+    member("generation").raw(summary.generation ? json_string(name_of(*summary.generation)) : "null");
+    member("engine").value(summary.engine);
+    member("bytes").value(summary.bytes);
+    member("cycles").value(summary.cycles);
+    member("peak_waves").value(summary.peak_waves);
+    member("waves_without_start").value(summary.waves_without_start);
+    member("waves_without_end").value(summary.waves_without_end);
+    member("instructions").open_object();
+    JsonWriter counts(out_);
+    write_instructions(counts, summary);
+    json_.close_object();
+    close_on_new_line();
   }
 
   void fail(const std::string& cause) override {
     close_lists();
-    fmt::print(out_, ",\n  \"error\": {}\n}}", json_string(cause));
+    member("error").value(cause);
+    close_on_new_line();
   }
 
-  void finish() override { std::fputs("\n}\n", out_); }
+  void finish() override {
+    close_on_new_line();
+    out_.write("\n");
+  }
 
  private:
+  static JsonWriter& open_item(JsonWriter& list) { return list.line("    ").open_object(); }
+  JsonWriter& member(std::string_view name) { return json_.line("  ").key(name); }
+
   void close_lists() {
-    std::fputs("],\n  \"markers\": [", out_);
-    markers_.move_to(out_);
-    std::fputs("],\n  \"notices\": [", out_);
-    notices_.move_to(out_);
-    std::fputs("]", out_);
+    json_.close_array();
+    markers_.move_to(member("markers"));
+    notices_.move_to(member("notices"));
   }
 
-  std::FILE* out_;
-  WaitingList markers_;
-  WaitingList notices_;
-  const char* trace_separator_ = "";
-  const char* wave_separator_ = "";
+  void close_on_new_line() {
+    out_.write("\n");
+    json_.close_object();
+  }
+
+  TextOutput& out_;
+  JsonWriter json_;
+  WaitingArray markers_{kSpaced};
+  WaitingArray notices_{kSpaced};
 };
 
 }  // namespace
 
-std::unique_ptr<Writer> make_json_writer(std::FILE* out) { return std::make_unique<JsonWriter>(out); }
+std::unique_ptr<TraceWriter> trace_json(TextOutput& out) { return std::make_unique<TraceJson>(out); }
 
-std::string json_string(std::string_view text) {
-  return nlohmann::ordered_json(text).dump(-1, ' ', false, nlohmann::ordered_json::error_handler_t::replace);
-}
-
-std::string json_details(const Marker& marker) {
+void write_details(JsonWriter& json, const decode::Marker& marker) {
   switch (marker.kind) {
-    case MarkerKind::kSignature:
-      return "";
-    case MarkerKind::kCodeObjectLoad:
-      return fmt::format(R"(, "id": {}, "address": {}, "size": {}, "from_start": {})", marker.value,
-                         marker.address, marker.size, marker.from_start);
-    case MarkerKind::kCodeObjectUnload:
-      return fmt::format(R"(, "id": {})", marker.value);
-    case MarkerKind::kUser:
-    case MarkerKind::kUserData:
-      return fmt::format(R"(, "channel": {}, "value": {})", marker.channel, marker.value);
+    case decode::MarkerKind::kSignature:
+      break;
+    case decode::MarkerKind::kCodeObjectLoad:
+      json.field("id", marker.value).field("address", marker.address).field("size", marker.size);
+      json.field("from_start", marker.from_start);
+      break;
+    case decode::MarkerKind::kCodeObjectUnload:
+      json.field("id", marker.value);
+      break;
+    case decode::MarkerKind::kUser:
+    case decode::MarkerKind::kUserData:
+      json.field("channel", marker.channel).field("value", marker.value);
+      break;
     default:
-      return fmt::format(R"(, "value": {})", marker.value);
+      json.field("value", marker.value);
   }
 }
 
-}  // namespace aqlprof::decode
+void write_instructions(JsonWriter& json, const decode::Summary& summary) {
+  for (size_t kind = 0; kind < summary.instructions.size(); ++kind) {
+    json.field(decode::kInstructionClassNames[kind], summary.instructions[kind]);
+  }
+}
+
+}  // namespace aqlprof::writers

@@ -7,7 +7,7 @@
 #include "base/escape.h"
 #include "profiler/writers/trace_writer.h"
 
-namespace aqlprof::decode {
+namespace aqlprof::writers {
 namespace {
 
 // 1234567 as 1,234,567.
@@ -26,14 +26,14 @@ std::string tally(const std::array<std::uint64_t, kSize>& counts,
   return text;
 }
 
-class SummaryWriter : public Writer {
+class TraceSummary : public TraceWriter {
  public:
-  explicit SummaryWriter(std::FILE* out) : out_(out) {}
+  explicit TraceSummary(TextOutput& out) : out_(out) {}
 
   void begin(const std::string& name) override { name_ = name; }
 
-  void end(const Summary& summary) override {
-    fmt::print(out_, "{}{}\n", separator_, shown_path(name_));
+  void end(const decode::Summary& summary) override {
+    out_.print("{}{}\n", separator_, shown_path(name_));
     separator_ = "\n";
     line("Trace", fmt::format("{}{}, {} bytes, {} cycles",
                               summary.generation ? name_of(*summary.generation) : "unknown GPU",
@@ -41,17 +41,15 @@ class SummaryWriter : public Writer {
                               grouped(summary.bytes), grouped(summary.cycles)));
     print_waves(summary);
     print_instructions(summary);
-    line("Markers", tally(summary.markers, kMarkerKindNames));
-    line("Notices", tally(summary.notices, kNoticeKindNames));
-    std::fflush(out_);  // keeps it beside the notices on standard error
+    line("Markers", tally(summary.markers, decode::kMarkerKindNames));
+    line("Notices", tally(summary.notices, decode::kNoticeKindNames));
+    out_.flush();  // keeps it beside the notices on standard error
   }
 
  private:
-  void line(std::string_view label, const std::string& text) {
-    fmt::print(out_, "  {:<14}{}\n", label, text);
-  }
+  void line(std::string_view label, const std::string& text) { out_.print("  {:<14}{}\n", label, text); }
 
-  void print_waves(const Summary& summary) {
+  void print_waves(const decode::Summary& summary) {
     std::string waves = grouped(summary.waves) + " finished";
     if (summary.waves_without_start != 0)
       waves += ", " + grouped(summary.waves_without_start) + " with no start";
@@ -69,24 +67,24 @@ class SummaryWriter : public Writer {
                      grouped(summary.peak_waves), grouped(summary.first_start), grouped(summary.last_end)));
   }
 
-  void print_instructions(const Summary& summary) {
+  void print_instructions(const decode::Summary& summary) {
     const auto& counts = summary.instructions;
     const std::uint64_t total = std::reduce(counts.begin(), counts.end());
     line("Instructions", total == 0 ? "none traced" : grouped(total) + " on the SIMDs traced in detail");
     for (std::size_t i = 0; i < counts.size(); ++i) {
       if (counts[i] == 0) continue;
-      fmt::print(out_, "    {:<12}{:>{}}  {:5.1f}%\n", kInstructionClassNames[i], grouped(counts[i]),
+      out_.print("    {:<12}{:>{}}  {:5.1f}%\n", decode::kInstructionClassNames[i], grouped(counts[i]),
                  grouped(total).size(), 100.0 * static_cast<double>(counts[i]) / static_cast<double>(total));
     }
   }
 
-  std::FILE* out_;
+  TextOutput& out_;
   std::string name_;
   const char* separator_ = "";
 };
 
 }  // namespace
 
-std::unique_ptr<Writer> make_summary_writer(std::FILE* out) { return std::make_unique<SummaryWriter>(out); }
+std::unique_ptr<TraceWriter> trace_summary(TextOutput& out) { return std::make_unique<TraceSummary>(out); }
 
-}  // namespace aqlprof::decode
+}  // namespace aqlprof::writers

@@ -1,116 +1,76 @@
-// The Chrome trace format lets slices of one thread nest but not overlap, and the waves of a SIMD overlap.
-// So a SIMD's track is a process, with a thread for each wave slot.
-#include <fmt/format.h>
+// The timeline of `aqlprof decode`. The waves of a SIMD overlap, so each SIMD is a group, with a row for each
+// wave slot. A trace does not give the shader clock's rate, so a cycle is shown as a nanosecond.
 
-#include <map>
 #include <set>
-#include <utility>
 
-#include "base/escape.h"
-#include "base/readable.h"
-#include "base/stream.h"
+#include "profiler/writers/timeline.h"
 #include "profiler/writers/trace_writer.h"
 
-namespace aqlprof::decode {
+namespace aqlprof::writers {
 namespace {
 
-// A trace does not give the shader clock's rate, so a cycle is shown as a nanosecond.
-std::string microseconds(std::uint64_t cycles) {
-  return fmt::format("{}.{:03}", cycles / 1000, cycles % 1000);
-}
-
-class TimelineWriter : public Writer {
+class TraceTimeline : public TraceWriter {
  public:
-  explicit TimelineWriter(const std::filesystem::path& path)
-      : failure_("cannot write " + shown_path(path.native())),
-        out_(checked(std::fopen(path.c_str(), "w"), failure_)) {
-    std::fputs(
-        R"({"displayTimeUnit": "ns", "otherData": {"time": "1 ns is 1 shader cycle"}, "traceEvents": [)",
-        out_.get());
-  }
+  explicit TraceTimeline(TextOutput& out) : timeline_(out) {}
 
   void begin(const std::string& name) override {
     name_ = name;
-    overview_ += kTracksPerTrace;
+    overview_.group += kGroupsPerTrace;
+    groups_.clear();
     rows_.clear();
-    name_track(overview_, "occupancy");
+    add_group(overview_.group, "occupancy");
     occupancy(0, 0);
   }
 
-  void wave(const Wave& wave) override {
-    const std::uint64_t track = overview_ + 1 + wave.cu * kSimdsPerCu + wave.simd;
-    // Viewers take a thread's id to be unique among all processes.
-    const std::uint64_t row = track * kRowsPerTrack + wave.slot;
-    const auto [slots, is_new_track] = rows_.try_emplace(track);
-    if (is_new_track) name_track(track, fmt::format("CU {} SIMD {}", wave.cu, wave.simd));
-    if (slots->second.insert(wave.slot).second) {
-      event(R"("ph": "M", "name": "thread_name", "pid": {}, "tid": {}, "args": {{"name": "slot {}"}})", track,
-            row, wave.slot);
-    }
-    event(R"("ph": "X", "name": "wave", "cat": "wave", "pid": {}, "tid": {}, "ts": {}, "dur": {})", track,
-          row, microseconds(wave.start), microseconds(wave.end - wave.start));
+  void wave(const decode::Wave& wave) override {
+    const uint64_t group = overview_.group + 1 + wave.cu * kSimdsPerCu + wave.simd;
+    const uint64_t row = group * kRowsPerGroup + wave.slot;
+    if (groups_.insert(group).second) add_group(group, fmt::format("CU {} SIMD {}", wave.cu, wave.simd));
+    if (rows_.insert(row).second) timeline_.name_row({group, row}, fmt::format("slot {}", wave.slot));
+    timeline_.slice({group, row}, "wave", "wave", wave.start, wave.end - wave.start);
   }
 
-  void occupancy(std::uint64_t time, std::uint32_t waves) override {
-    event(R"("ph": "C", "name": "occupancy", "pid": {}, "tid": 0, "ts": {}, "args": {{"waves": {}}})",
-          overview_, microseconds(time), waves);
+  void occupancy(uint64_t time, uint32_t waves) override {
+    timeline_.count(overview_, "occupancy", "waves", time, waves);
   }
 
-  void marker(const Marker& marker) override {
-    if (marker.kind == MarkerKind::kRealTime) return;  // these come all the time, and mark nothing
-    instant("marker", name_in(kMarkerKindNames, marker.kind), marker.time, json_details(marker));
+  void marker(const decode::Marker& marker) override {
+    if (marker.kind == decode::MarkerKind::kRealTime) return;  // these come all the time, and mark nothing
+    timeline_.instant(overview_, "marker", name_in(decode::kMarkerKindNames, marker.kind), marker.time,
+                      [&](JsonWriter& json) { write_details(json.field("cycle", marker.time), marker); });
   }
 
-  void notice(const Notice& notice) override {
-    instant("notice", name_in(kNoticeKindNames, notice.kind), notice.time,
-            fmt::format(R"(, "offset": {}, "cause": {})", notice.offset, json_string(notice.cause)));
+  void notice(const decode::Notice& notice) override {
+    const auto details = [&](JsonWriter& json) {
+      json.field("cycle", notice.time).field("offset", notice.offset).field("cause", notice.cause);
+    };
+    timeline_.instant(overview_, "notice", name_in(decode::kNoticeKindNames, notice.kind), notice.time,
+                      details);
   }
 
   void finish() override {
-    std::fputs("\n]}\n", out_.get());
-    check_stream(std::fclose(out_.release()) == 0, failure_);
+    timeline_.finish([](JsonWriter& json) { json.field("time", "1 ns is 1 shader cycle"); });
   }
 
  private:
-  static constexpr std::uint64_t kSimdsPerCu = 4;
-  static constexpr std::uint64_t kTracksPerTrace = 1000;
-  static constexpr std::uint64_t kRowsPerTrack = 100;
+  static constexpr uint64_t kSimdsPerCu = 4;
+  static constexpr uint64_t kGroupsPerTrace = 1000;
+  static constexpr uint64_t kRowsPerGroup = 100;
 
-  template <class... Values>
-  void event(fmt::format_string<Values...> members, Values&&... values) {
-    line_ = std::exchange(separator_, ",\n{");
-    fmt::format_to(std::back_inserter(line_), members, std::forward<Values>(values)...);
-    line_ += '}';
-    check_stream(std::fputs(line_.c_str(), out_.get()) != EOF, failure_);
+  void add_group(uint64_t group, std::string_view name) {
+    timeline_.name_group({group, 0}, fmt::format("{} ({})", name, name_));
+    timeline_.order_group({group, 0});
   }
 
-  void name_track(std::uint64_t track, std::string_view name) {
-    event(R"("ph": "M", "name": "process_name", "pid": {}, "tid": 0, "args": {{"name": {}}})", track,
-          json_string(fmt::format("{} ({})", name, name_)));
-    event(R"("ph": "M", "name": "process_sort_index", "pid": {0}, "tid": 0, "args": {{"sort_index": {0}}})",
-          track);
-  }
-
-  void instant(std::string_view category, std::string_view name, std::uint64_t time,
-               const std::string& details) {
-    event(R"("ph": "i", "s": "p", "name": "{}", "cat": "{}", "pid": {}, "tid": 0, "ts": {}, )"
-          R"("args": {{"cycle": {}{}}})",
-          name, category, overview_, microseconds(time), time, details);
-  }
-
-  std::string failure_;
-  File out_;
-  std::string line_;
-  const char* separator_ = "\n{";
+  Timeline timeline_;
   std::string name_;
-  std::uint64_t overview_ = 0;  // the track of this trace's occupancy; those of its SIMDs follow
-  std::map<std::uint64_t, std::set<std::uint32_t>> rows_;
+  Timeline::Place overview_{0, 0};  // of this trace's occupancy; the groups of its SIMDs follow
+  std::set<uint64_t> groups_;
+  std::set<uint64_t> rows_;
 };
 
 }  // namespace
 
-std::unique_ptr<Writer> make_timeline_writer(const std::filesystem::path& path) {
-  return std::make_unique<TimelineWriter>(path);
-}
+std::unique_ptr<TraceWriter> trace_timeline(TextOutput& out) { return std::make_unique<TraceTimeline>(out); }
 
-}  // namespace aqlprof::decode
+}  // namespace aqlprof::writers

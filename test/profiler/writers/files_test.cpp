@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "base/output_file.h"
 #include "profiler/results/fixture.h"
 #include "profiler/writers/lanes.h"
 
