@@ -45,7 +45,7 @@ class Merger {
       columns_.clear();
       for (const Replays& replays : recorded.processes) {
         const records::Process& process = replays.front().process;
-        Device model{.run = &run, .pid = process.pid, .command = process.command, .origin = origin};
+        Device model{.run = &run, .pid = process.pid, .command = process.command, .time_zero = origin};
         if (run.rank) model.label += fmt::format("Rank {}, ", *run.rank);
         if (processes_of_rank[run.rank] > 1) model.label += fmt::format("PID {}, ", process.pid);
         add_process(replays, recorded.passes, model);
@@ -95,7 +95,7 @@ class Merger {
           .device = gpu.device,
           .dispatch = dispatch,
           .kernel = kernel,
-          .name = results_.kernel_names[names[&kernel]],
+          .name = results_.names[names[&kernel]],
           .name_index = names[&kernel],
           .id = joined.first == 0 ? dispatch.id : ++last_id,
           .matched = joined.difference.empty(),
@@ -120,8 +120,8 @@ class Merger {
 
   size_t name_index(const records::Kernel& kernel, NameForm form) {
     const std::string name = records::displayed_name(kernel.symbol, form);
-    const auto [entry, is_new] = name_indices_.try_emplace(name, results_.kernel_names.size());
-    if (is_new) results_.kernel_names.push_back(name);
+    const auto [entry, is_new] = name_indices_.try_emplace(name, results_.names.size());
+    if (is_new) results_.names.push_back(name);
     return entry->second;
   }
 

@@ -1,4 +1,4 @@
-// Merged results, as a stream of dispatches and what is known at its end.
+// Merged results, as a stream of records on tracks, and what is known at its end.
 #pragma once
 
 #include <array>
@@ -33,9 +33,39 @@ struct Device {
   const Agent* agent = nullptr;
   uint32_t pid = 0;
   std::vector<std::string> command;
-  std::string label;    // tells it from the other devices
-  uint64_t origin = 0;  // the first start on its clock
+  std::string label;       // tells it from the other devices
+  uint64_t time_zero = 0;  // the first start on its clock
   std::vector<Column> columns;
+
+  uint64_t elapsed(uint64_t time) const { return time > time_zero ? time - time_zero : 0; }
+};
+
+// A line of a device's timeline.
+struct Track {
+  std::string_view kind;  // a literal, such as "Queue"
+  uint32_t number = 0;
+
+  std::string title() const { return std::string(kind) + ' ' + std::to_string(number); }
+  auto operator<=>(const Track&) const = default;
+};
+
+// Anything that takes time: a call, a copy, a range, or the bare outline of a dispatch.
+struct Span {
+  const Device& device;
+  Track track;
+  std::string_view category;
+  const std::string& name;
+  size_t name_index;  // in Results::names
+  uint64_t start;
+  uint64_t duration;
+};
+
+// The value of one of a device's columns, from this time until its next.
+struct TimedSample {
+  const Device& device;
+  size_t column;
+  uint64_t time;
+  double value;
 };
 
 struct ThreadTrace {
@@ -49,7 +79,7 @@ struct Row {
   const records::Dispatch& dispatch;
   const records::Kernel& kernel;
   const std::string& name;
-  size_t name_index;  // in Results::kernel_names
+  size_t name_index;  // in Results::names
   uint64_t id;        // differs from the dispatch's own if the first pass lacks it
   bool matched;       // every pass launched it, and alike
   std::optional<Occupancy> occupancy;
@@ -57,7 +87,9 @@ struct Row {
   std::span<const ThreadTrace> traces;
 
   uint64_t duration() const { return dispatch.end > dispatch.start ? dispatch.end - dispatch.start : 0; }
-  uint64_t time() const { return dispatch.start > device.origin ? dispatch.start - device.origin : 0; }
+  Span span() const {
+    return {device, {"Queue", dispatch.queue}, "kernel", name, name_index, dispatch.start, duration()};
+  }
 
   bool has(size_t column) const {
     return values != nullptr && values->available(column) &&
@@ -69,7 +101,7 @@ struct Row {
 struct Results {
   std::deque<Run> runs;  // by rank; jobs that ran the passes of one plan count as one
   std::deque<Device> devices;
-  std::deque<std::string> kernel_names;
+  std::deque<std::string> names;          // of kernels and spans
   std::vector<std::string> notices;       // of the merge
   std::vector<std::string> tool_notices;  // given during the run
   uint64_t dispatches = 0;
@@ -85,8 +117,11 @@ class Sink {
  public:
   virtual ~Sink() = default;
 
-  // The row's device lives as long as the results; the rest, only during the call.
-  virtual void add(const Row& row) = 0;
+  // Each record comes once, to one of these; a sink takes the kinds that its format can hold. A record's
+  // device and name live as long as the results; the rest, only during the call.
+  virtual void add(const Row&) {}
+  virtual void add_span(const Span&) {}
+  virtual void add_sample(const TimedSample&) {}
 
   // What the sink could not do, to join the results' notices before any sink finishes.
   virtual std::vector<std::string> notices() const { return {}; }

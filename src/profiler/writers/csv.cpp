@@ -26,8 +26,6 @@ class CsvFile : public results::Sink {
     file_.print("\"{}\"\n", fmt::join(words_of(columns), "\",\""));
   }
 
-  void add(const results::Row&) override {}
-
   std::optional<std::filesystem::path> finish(const results::Results& results) final {
     add_last_rows(results);
     if (has_rows_) {
@@ -129,7 +127,7 @@ class KernelStats : public CsvFile {
 
   void add_last_rows(const results::Results& results) override {
     for (const auto& [name_index, timing, share] : statistics_.by_time()) {
-      add_row(csv_string(results.kernel_names[name_index]), timing.calls, timing.total, number(timing.mean()),
+      add_row(csv_string(results.names[name_index]), timing.calls, timing.total, number(timing.mean()),
               percentage(share), timing.shortest, timing.longest, number(timing.deviation()));
     }
   }

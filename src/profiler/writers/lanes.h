@@ -1,4 +1,4 @@
-// The page's timeline, in bounded memory: past a limit, neighbouring dispatches are drawn as one.
+// The page's timeline, in bounded memory: past a limit, neighbouring spans are drawn as one.
 #pragma once
 
 #include <cstdint>
@@ -12,29 +12,29 @@ namespace aqlprof::writers {
 
 class Lanes {
  public:
-  static constexpr size_t kMaxSpans = 250000;
+  static constexpr size_t kMaxBars = 250000;
 
-  void add(const results::Row& row);
+  void add(const results::Span& span);
   void write(JsonWriter& json);
 
-  // How many dispatches a span may stand for.
+  // How many spans a bar may stand for.
   uint64_t stride() const { return stride_; }
 
  private:
-  struct Span {
+  struct Bar {
     uint64_t start;
     uint64_t end;
     uint64_t count;
-    uint64_t longest;  // the time of its longest dispatch
-    size_t kernel;     // of that dispatch
+    uint64_t longest;   // the time of its longest span
+    size_t name_index;  // of that span
 
-    void absorb(const Span& other);
+    void absorb(const Bar& other);
   };
 
-  void append(std::vector<Span>& lane, const Span& span);
+  void append(std::vector<Bar>& lane, const Bar& bar);
 
-  std::map<std::pair<size_t, uint32_t>, std::vector<Span>> lanes_;  // by device and queue
-  size_t spans_ = 0;
+  std::map<std::pair<size_t, results::Track>, std::vector<Bar>> lanes_;  // by device and track
+  size_t bars_ = 0;
   uint64_t stride_ = 1;
 };
 

@@ -62,7 +62,7 @@ class Page : public results::Sink {
       : file_(path), json_(file_), statistics_(statistics) {}
 
   void add(const results::Row& row) override {
-    lanes_.add(row);
+    add_span(row.span());
     const std::vector<Link>& links = links_of(row.device);
     for (size_t column = 0; column < links.size(); ++column) {
       if (links[column].map != nullptr && row.has(column)) {
@@ -71,6 +71,8 @@ class Page : public results::Sink {
     }
     for (const results::ThreadTrace& trace : row.traces) add_trace(row, trace);
   }
+
+  void add_span(const results::Span& span) override { lanes_.add(span); }
 
   std::vector<std::string> notices() const override {
     std::vector<std::string> all = notices_;
@@ -151,8 +153,8 @@ class Page : public results::Sink {
   void write_data(const results::Results& results) {
     json_.open_object();
     write_head(results);
-    json_.field("kernels", results.kernel_names);
-    json_.key("short_names").array(results.kernel_names, [&](const std::string& name) {
+    json_.field("kernels", results.names);
+    json_.key("short_names").array(results.names, [&](const std::string& name) {
       json_.value(records::displayed_name(name, results::NameForm::kTruncated));
     });
     json_.key("gpus").objects(results.devices, [&](const results::Device& device) {

@@ -50,8 +50,23 @@ class ResultsJson : public results::Sink {
     json_.close_object();
   }
 
+  void add_span(const results::Span& span) override {
+    JsonWriter& json = spans_.items().line().open_object().field("gpu", span.device.index);
+    json.field("track", span.track.title()).field("category", span.category).field("name", span.name);
+    json.field("start", span.start).field("end", span.start + span.duration).close_object();
+  }
+
+  void add_sample(const results::TimedSample& sample) override {
+    JsonWriter& json = samples_.items().line().open_object().field("gpu", sample.device.index);
+    json.field("counter", sample.device.columns[sample.column].quantity.name);
+    json.field("time", sample.time).field("value", sample.value).close_object();
+  }
+
   std::optional<std::filesystem::path> finish(const results::Results& results) override {
-    json_.close_array().line().field("simulated", results.simulated());
+    json_.close_array();
+    if (!spans_.empty()) spans_.move_to(json_.line().key("spans"));
+    if (!samples_.empty()) samples_.move_to(json_.line().key("timed_samples"));
+    json_.line().field("simulated", results.simulated());
     json_.line().key("runs").objects(results.runs, [&](const results::Run& run) { write_run(run); });
     json_.line().key("gpus").objects(results.devices,
                                      [&](const results::Device& device) { write_gpu(device, results); });
@@ -104,6 +119,8 @@ class ResultsJson : public results::Sink {
 
   OutputFile file_;
   JsonWriter json_;
+  WaitingArray spans_;
+  WaitingArray samples_;
 };
 
 }  // namespace

@@ -149,9 +149,7 @@ std::string kernel_table(const results::Results& results, const results::Statist
   const auto add = [&](const std::string& heading, auto cell, bool left = false) {
     columns.push_back(text_column(heading, lines, cell, left));
   };
-  const auto name = [&](const KernelLine& line) {
-    return name_cell(results.kernel_names[line.name_index], width);
-  };
+  const auto name = [&](const KernelLine& line) { return name_cell(results.names[line.name_index], width); };
   const auto target = [](const KernelLine& line) { return terminal_text(line.target); };
   const auto limiter = [](const KernelLine& line) {
     return std::string(line.total.occupancy ? line.total.occupancy->lowest.limiter : "-");
@@ -185,7 +183,7 @@ std::string summary_table(const results::Results& results, const results::Statis
                           size_t width) {
   using Line = results::Statistics::NamedTiming;
   const std::vector<Line> lines = statistics.by_time();
-  const auto name = [&](const Line& line) { return name_cell(results.kernel_names[line.name_index], width); };
+  const auto name = [&](const Line& line) { return name_cell(results.names[line.name_index], width); };
   const auto figure = [&](const std::string& heading, int decimals, auto value) {
     return text_column(heading, lines, [&](const Line& line) {
       return fmt::format("{:.{}f}", static_cast<double>(value(line)), decimals);

@@ -1,5 +1,4 @@
-// NAME_timeline.json, in Chrome's trace event format: a process for each device, with a track for each queue
-// and for each counter.
+// NAME_timeline.json: a group for each device, with rows for each of its tracks, and its counters.
 
 #include <algorithm>
 #include <cmath>
@@ -13,15 +12,17 @@ namespace aqlprof::writers {
 namespace {
 
 constexpr int kTimelineVersion = 1;
-constexpr size_t kMaxTracksPerQueue = 64;
+constexpr size_t kMaxRowsPerTrack = 64;
 
 class TimelineJson : public results::Sink {
  public:
   explicit TimelineJson(const std::filesystem::path& path) : file_(path), timeline_(file_) {}
 
+  // A counter holds a dispatch's value from its start to its end.
   void add(const results::Row& row) override {
+    const results::Span span = row.span();
     const size_t columns = row.device.columns.size();
-    const auto details = [&](JsonWriter& json) {
+    add_slice(span, [&](JsonWriter& json) {
       json.field("dispatch", row.id)
           .field("grid", row.dispatch.grid)
           .field("workgroup", row.dispatch.workgroup);
@@ -29,14 +30,21 @@ class TimelineJson : public results::Sink {
         if (row.reports(column))
           json.field(row.device.columns[column].quantity.name, row.values->total(column));
       }
-    };
-    timeline_.slice({group_of(row.device), free_track(row)}, "kernel", row.name, row.time(), row.duration(),
-                    details);
+    });
     for (size_t column = 0; column < columns; ++column) {
       if (!row.reports(column) || !std::isfinite(row.values->total(column))) continue;
-      set_counter(row, column, row.time(), row.values->total(column));
-      set_counter(row, column, row.time() + row.duration(), 0);
+      add_sample({row.device, column, span.start, row.values->total(column)});
+      add_sample({row.device, column, span.start + span.duration, 0});
     }
+  }
+
+  void add_span(const results::Span& span) override { add_slice(span, {}); }
+
+  void add_sample(const results::TimedSample& sample) override {
+    if (!std::isfinite(sample.value)) return;
+    const metrics::Quantity& quantity = sample.device.columns[sample.column].quantity;
+    timeline_.count({group_of(sample.device)}, quantity.name, quantity.unit.empty() ? "value" : quantity.unit,
+                    sample.device.elapsed(sample.time), sample.value);
   }
 
   std::optional<std::filesystem::path> finish(const results::Results& results) override {
@@ -53,37 +61,36 @@ class TimelineJson : public results::Sink {
   }
 
  private:
-  struct Track {
-    uint64_t id;
+  struct TrackRow {
+    uint64_t number;
     uint64_t busy_until;
   };
 
   static uint64_t group_of(const results::Device& device) { return device.index + 1; }
 
-  void set_counter(const results::Row& row, size_t column, uint64_t time, double value) {
-    const metrics::Quantity& quantity = row.device.columns[column].quantity;
-    timeline_.count({group_of(row.device)}, quantity.name, quantity.unit.empty() ? "value" : quantity.unit,
-                    time, value);
+  void add_slice(const results::Span& span, const Timeline::Fields& details) {
+    timeline_.slice({group_of(span.device), free_row(span)}, span.category, span.name,
+                    span.device.elapsed(span.start), span.duration, details);
   }
 
-  // A queue's dispatches may overlap, and viewers drop slices that overlap on one track.
-  uint64_t free_track(const results::Row& row) {
-    std::vector<Track>& tracks = queues_[{row.device.index, row.dispatch.queue}];
-    auto track =
-        std::ranges::find_if(tracks, [&](const Track& each) { return each.busy_until <= row.time(); });
-    if (track == tracks.end() && tracks.size() == kMaxTracksPerQueue) --track;
-    if (track == tracks.end()) {
-      track = tracks.insert(track, {++last_track_, 0});
-      timeline_.name_row({group_of(row.device), track->id}, fmt::format("Queue {}", row.dispatch.queue));
+  // A track's spans may overlap, and those of a row may not.
+  uint64_t free_row(const results::Span& span) {
+    std::vector<TrackRow>& rows = rows_[{span.device.index, span.track}];
+    auto row =
+        std::ranges::find_if(rows, [&](const TrackRow& each) { return each.busy_until <= span.start; });
+    if (row == rows.end() && rows.size() == kMaxRowsPerTrack) --row;
+    if (row == rows.end()) {
+      row = rows.insert(row, {++last_row_, 0});
+      timeline_.name_row({group_of(span.device), row->number}, span.track.title());
     }
-    track->busy_until = row.time() + row.duration();
-    return track->id;
+    row->busy_until = span.start + span.duration;
+    return row->number;
   }
 
   OutputFile file_;
   Timeline timeline_;
-  std::map<std::pair<size_t, uint32_t>, std::vector<Track>> queues_;
-  uint64_t last_track_ = 0;
+  std::map<std::pair<size_t, results::Track>, std::vector<TrackRow>> rows_;
+  uint64_t last_row_ = 0;
 };
 
 }  // namespace

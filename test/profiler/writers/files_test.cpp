@@ -213,11 +213,11 @@ TEST_F(Files, ALongTimelineIsDrawnCoarserButLosesNothing) {
   const std::string name;
   records::Dispatch dispatch;
   writers::Lanes lanes;
-  constexpr size_t kDispatches = writers::Lanes::kMaxSpans + 6;
+  constexpr size_t kDispatches = writers::Lanes::kMaxBars + 6;
   for (size_t i = 0; i < kDispatches; ++i) {
     dispatch.start = 10 * i;
     dispatch.end = dispatch.start + 1 + i % 2;
-    lanes.add({device, dispatch, kernel, name, i % 2});
+    lanes.add(results::Row{device, dispatch, kernel, name, i % 2}.span());
   }
   OutputFile output(dir_.path() / "out.json");
   JsonWriter writer(output);
@@ -229,7 +229,8 @@ TEST_F(Files, ALongTimelineIsDrawnCoarserButLosesNothing) {
     return text;
   };
   const std::string expected = fmt::format(
-      "[\n{{\"gpu\":0,\"queue\":0,\"gaps\":[{}],\"lengths\":[1{}],\"kernels\":[{}],\"counts\":[{}]}}]",
+      "[\n{{\"gpu\":0,\"track\":\"Queue "
+      "0\",\"gaps\":[{}],\"lengths\":[1{}],\"kernels\":[{}],\"counts\":[{}]}}]",
       all('0', ",20"), all('2', ",12"), all('1', ",1"), all('2', ",2"));
   EXPECT_TRUE(file(".json") == expected);
 }

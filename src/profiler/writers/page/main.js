@@ -9,7 +9,7 @@ function setUpHead() {
   const kinds = groupBy(data.gpus, (gpu) => gpu.target).map((gpus) => gpus[0].target);
   const facts = {
     Dispatches: formatNumber(sum(data.totals, (total) => total.calls)),
-    Kernels: formatNumber(data.kernels.length),
+    Kernels: formatNumber(kernelsByTime.length),
     "Time in kernels": formatTime(sum(data.totals, (total) => total.time)),
     GPU: kinds.join(", ") || "none used",
     Passes: formatNumber(data.passes),

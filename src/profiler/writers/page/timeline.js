@@ -1,4 +1,4 @@
-// Dispatches over time, one lane for each queue. Only the lanes and times in view are drawn.
+// Dispatches over time, one lane for each track. Only the lanes and times in view are drawn.
 
 const LANE_HEIGHT = 24;
 const AXIS_HEIGHT = 22;
@@ -12,7 +12,7 @@ function unpackLane(lane) {
   let latest = 0;
   const starts = lane.gaps.map((gap) => (time += gap));
   const reaches = starts.map((start, span) => (latest = Math.max(latest, start + lane.lengths[span])));
-  return { ...lane, starts, reaches, label: `${data.gpus[lane.gpu].label}, queue ${lane.queue}` };
+  return { ...lane, starts, reaches, label: `${data.gpus[lane.gpu].label}, ${lane.track.toLowerCase()}` };
 }
 
 // The first span that has not ended before `time`, nor have all before it.
