@@ -1,33 +1,40 @@
 // A file that is either written whole or not at all.
 #pragma once
 
-#include <cstdio>
 #include <filesystem>
+#include <span>
 #include <string_view>
 
+#include "base/descriptor.h"
 #include "base/text_output.h"
 
 namespace aqlprof {
 
-// The bytes go to a file beside the real one until commit(). Every failure throws std::system_error.
+// Until commit(), the bytes go to a draft that has no name, so that not even a kill leaves one behind. A
+// device or a pipe gets them directly. Every failure throws std::system_error.
 class OutputFile : public TextOutput {
  public:
   explicit OutputFile(std::filesystem::path path);
-  ~OutputFile() override;
-  OutputFile(const OutputFile&) = delete;
-  OutputFile& operator=(const OutputFile&) = delete;
 
   const std::filesystem::path& path() const { return path_; }
 
   void commit();
 
+  // Replaces none of the earlier files unless all the new ones are whole.
+  static void commit_together(std::span<OutputFile* const> files);
+
+  // In place of commit(), for a file that got no further than its heading. An earlier file must not pass for
+  // this one, so it is removed if it has the same heading; any other is not ours.
+  void withdraw();
+
  private:
   void deliver(std::string_view text) override;
-  [[noreturn]] void fail() const;
+  void give_name(const std::filesystem::path& name) const;
+  void check(bool succeeded) const;
 
   std::filesystem::path path_;
-  std::filesystem::path draft_;  // empty for a link, a device or a pipe, and after commit()
-  std::FILE* file_ = nullptr;
+  std::filesystem::path target_;  // after links; empty if there is no draft
+  Descriptor file_;
 };
 
 }  // namespace aqlprof

@@ -4,9 +4,10 @@
 
 namespace aqlprof {
 
-void StreamOutput::deliver(std::string_view text) {
-  std::fwrite(text.data(), 1, text.size(), stream_);
-  std::fflush(stream_);
+void write_to_stream(std::FILE* stream, std::string_view text) {
+  const bool written =
+      std::fwrite(text.data(), 1, text.size(), stream) == text.size() && std::fflush(stream) == 0;
+  if (!written && errno == EPIPE) std::clearerr(stream);
 }
 
 void WaitingText::deliver(std::string_view text) {

@@ -41,13 +41,16 @@ class TextOutput {
   static constexpr size_t kPieceSize = 64 << 10;
 };
 
-// For stdout or stderr. A failure stays in the stream's error flag, and does not stop other outputs.
+// For stdout or stderr. A failure stays in the stream's error flag, so that it stops no other output. A
+// reader that has left is no failure.
+void write_to_stream(std::FILE* stream, std::string_view text);
+
 class StreamOutput : public TextOutput {
  public:
   explicit StreamOutput(std::FILE* stream) : stream_(stream) {}
 
  private:
-  void deliver(std::string_view text) override;
+  void deliver(std::string_view text) override { write_to_stream(stream_, text); }
 
   std::FILE* stream_;
 };

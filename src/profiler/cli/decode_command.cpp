@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "base/escape.h"
+#include "base/ignored_signal.h"
 #include "base/output_file.h"
 #include "base/readable.h"
 #include "profiler/cli/commands.h"
@@ -71,7 +72,7 @@ class TraceReader : public decode::Listener {
     for (const auto& writer : outputs) ((*writer).*method)(arguments...);
   }
 
-  void complain(std::string_view message) const { fmt::print(stderr, "aqlprof: {}: {}\n", name_, message); }
+  void complain(std::string_view message) const { aqlprof::notice(fmt::format("{}: {}", name_, message)); }
 
   std::string name_;
   std::uint64_t notices_ = 0;
@@ -95,8 +96,10 @@ void decode_files(const DecodeOptions& options) {
 
   StreamOutput out(stdout);
   std::optional<OutputFile> timeline;
+  std::optional<IgnoredSignal> closed_pipe;
   TraceReader reader;
   if (options.timeline) {
+    closed_pipe.emplace(SIGPIPE);
     refuse_to_overwrite_a_trace(*options.timeline, options.files);
     reader.outputs.push_back(writers::trace_timeline(timeline.emplace(*options.timeline)));
   }

@@ -126,7 +126,7 @@ class Sink {
   // What the sink could not do, to join the results' notices before any sink finishes.
   virtual std::vector<std::string> notices() const { return {}; }
 
-  // Returns the file that was written, if any.
+  // Returns the file that was written, unless it has nothing to keep.
   virtual std::optional<std::filesystem::path> finish(const Results& results) = 0;
 };
 

@@ -9,7 +9,6 @@
 #include <sstream>
 
 #include "base/escape.h"
-#include "base/output_file.h"
 #include "profiler/writers/writers.h"
 
 namespace aqlprof::writers {
@@ -22,19 +21,13 @@ std::vector<std::string> words_of(const std::string& text) {
 
 class CsvFile : public results::Sink {
  public:
-  CsvFile(const std::filesystem::path& path, const std::string& columns) : file_(path) {
+  CsvFile(OutputFile& file, const std::string& columns) : file_(file) {
     file_.print("\"{}\"\n", fmt::join(words_of(columns), "\",\""));
   }
 
   std::optional<std::filesystem::path> finish(const results::Results& results) final {
     add_last_rows(results);
-    if (has_rows_) {
-      file_.commit();
-      return file_.path();
-    }
-    // The file of an earlier run must not pass for this one's.
-    if (std::filesystem::is_regular_file(file_.path())) std::filesystem::remove(file_.path());
-    return {};
+    return has_rows_ ? std::optional(file_.path()) : std::nullopt;
   }
 
  protected:
@@ -47,7 +40,7 @@ class CsvFile : public results::Sink {
   }
 
  private:
-  OutputFile file_;
+  OutputFile& file_;
   bool has_rows_ = false;
 };
 
@@ -64,8 +57,8 @@ std::string resource_fields(const results::Row& row) {
 
 class CounterCollection : public CsvFile {
  public:
-  explicit CounterCollection(const std::filesystem::path& path)
-      : CsvFile(path,
+  explicit CounterCollection(OutputFile& file)
+      : CsvFile(file,
                 "Correlation_Id Dispatch_Id Agent_Id Queue_Id Process_Id Thread_Id Grid_Size Kernel_Id "
                 "Kernel_Name Workgroup_Size LDS_Block_Size Scratch_Size VGPR_Count Accum_VGPR_Count "
                 "SGPR_Count Counter_Name Counter_Value Start_Timestamp End_Timestamp") {}
@@ -93,8 +86,8 @@ class CounterCollection : public CsvFile {
 
 class KernelTrace : public CsvFile {
  public:
-  explicit KernelTrace(const std::filesystem::path& path)
-      : CsvFile(path,
+  explicit KernelTrace(OutputFile& file)
+      : CsvFile(file,
                 "Kind Agent_Id Queue_Id Stream_Id Thread_Id Dispatch_Id Kernel_Id Kernel_Name Correlation_Id "
                 "Start_Timestamp End_Timestamp LDS_Block_Size Scratch_Size VGPR_Count Accum_VGPR_Count "
                 "SGPR_Count Workgroup_Size_X Workgroup_Size_Y Workgroup_Size_Z Grid_Size_X Grid_Size_Y "
@@ -112,8 +105,8 @@ class KernelTrace : public CsvFile {
 // rocprofv3 writes the numbers of this file by other rules than those of the counters.
 class KernelStats : public CsvFile {
  public:
-  KernelStats(const std::filesystem::path& path, const results::Statistics& statistics)
-      : CsvFile(path, "Name Calls TotalDurationNs AverageNs Percentage MinNs MaxNs StdDev"),
+  KernelStats(OutputFile& file, const results::Statistics& statistics)
+      : CsvFile(file, "Name Calls TotalDurationNs AverageNs Percentage MinNs MaxNs StdDev"),
         statistics_(statistics) {}
 
  private:
@@ -147,8 +140,8 @@ constexpr const char* kAgentProperties =
 
 class AgentInfo : public CsvFile {
  public:
-  explicit AgentInfo(const std::filesystem::path& path)
-      : CsvFile(path,
+  explicit AgentInfo(OutputFile& file)
+      : CsvFile(file,
                 fmt::format("Node_Id Logical_Node_Id Agent_Type {} Name Vendor_Name Product_Name Model_Name",
                             kAgentProperties)) {}
 
@@ -175,21 +168,18 @@ class AgentInfo : public CsvFile {
 
 }  // namespace
 
-std::unique_ptr<results::Sink> counter_collection_csv(const std::filesystem::path& path) {
-  return std::make_unique<CounterCollection>(path);
+std::unique_ptr<results::Sink> counter_collection_csv(OutputFile& file) {
+  return std::make_unique<CounterCollection>(file);
 }
 
-std::unique_ptr<results::Sink> kernel_trace_csv(const std::filesystem::path& path) {
-  return std::make_unique<KernelTrace>(path);
+std::unique_ptr<results::Sink> kernel_trace_csv(OutputFile& file) {
+  return std::make_unique<KernelTrace>(file);
 }
 
-std::unique_ptr<results::Sink> kernel_stats_csv(const std::filesystem::path& path,
-                                                const results::Statistics& statistics) {
-  return std::make_unique<KernelStats>(path, statistics);
+std::unique_ptr<results::Sink> kernel_stats_csv(OutputFile& file, const results::Statistics& statistics) {
+  return std::make_unique<KernelStats>(file, statistics);
 }
 
-std::unique_ptr<results::Sink> agent_info_csv(const std::filesystem::path& path) {
-  return std::make_unique<AgentInfo>(path);
-}
+std::unique_ptr<results::Sink> agent_info_csv(OutputFile& file) { return std::make_unique<AgentInfo>(file); }
 
 }  // namespace aqlprof::writers

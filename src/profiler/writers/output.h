@@ -31,8 +31,8 @@ struct Totals {
 };
 
 // Merges the passes and processes in these records folders and writes the outputs. Then prints the notices,
-// the table per kernel and the names of the files to `terminal`. Throws if a file is damaged or cannot be
-// written, and leaves no short file behind.
+// the table per kernel and the names of the files to `terminal`. Throws if a file cannot be written, and then
+// leaves all earlier files as they were. A terminal that nobody reads is no failure.
 Totals write_outputs(const std::vector<std::filesystem::path>& records, const Outputs& outputs,
                      std::FILE* terminal);
 

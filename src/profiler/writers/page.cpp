@@ -5,7 +5,6 @@
 #include <set>
 
 #include "base/escape.h"
-#include "base/output_file.h"
 #include "profiler/results/trace_digest.h"
 #include "profiler/writers/lanes.h"
 #include "profiler/writers/trace_writer.h"
@@ -58,8 +57,8 @@ struct HeatMap {
 
 class Page : public results::Sink {
  public:
-  Page(const std::filesystem::path& path, const results::Statistics& statistics)
-      : file_(path), json_(file_), statistics_(statistics) {}
+  Page(OutputFile& file, const results::Statistics& statistics)
+      : file_(file), json_(file_), statistics_(statistics) {}
 
   void add(const results::Row& row) override {
     add_span(row.span());
@@ -99,7 +98,6 @@ class Page : public results::Sink {
     copy_up_to("@script@");
     file_.write(kScript);
     file_.write(rest);
-    file_.commit();
     return file_.path();
   }
 
@@ -228,7 +226,7 @@ class Page : public results::Sink {
     json_.close_object();
   }
 
-  OutputFile file_;
+  OutputFile& file_;
   JsonWriter json_;
   const results::Statistics& statistics_;
   Lanes lanes_;
@@ -242,9 +240,8 @@ class Page : public results::Sink {
 
 }  // namespace
 
-std::unique_ptr<results::Sink> html_page(const std::filesystem::path& path,
-                                         const results::Statistics& statistics) {
-  return std::make_unique<Page>(path, statistics);
+std::unique_ptr<results::Sink> html_page(OutputFile& file, const results::Statistics& statistics) {
+  return std::make_unique<Page>(file, statistics);
 }
 
 }  // namespace aqlprof::writers

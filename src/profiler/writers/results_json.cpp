@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "base/json_writer.h"
-#include "base/output_file.h"
 #include "profiler/writers/writers.h"
 
 namespace aqlprof::writers {
@@ -13,7 +12,7 @@ constexpr int kResultsVersion = 1;
 
 class ResultsJson : public results::Sink {
  public:
-  explicit ResultsJson(const std::filesystem::path& path) : file_(path), json_(file_) {
+  explicit ResultsJson(OutputFile& file) : file_(file), json_(file_) {
     json_.open_object().field("format", "aqlprof-results").field("version", kResultsVersion);
     json_.field("aqlprof_version", AQLPROF_VERSION).line().key("dispatches").open_array();
   }
@@ -72,7 +71,6 @@ class ResultsJson : public results::Sink {
                                      [&](const results::Device& device) { write_gpu(device, results); });
     json_.line().field("notices", results.all_notices()).close_object();
     file_.write("\n");
-    file_.commit();
     return file_.path();
   }
 
@@ -117,7 +115,7 @@ class ResultsJson : public results::Sink {
     json_.close_object();
   }
 
-  OutputFile file_;
+  OutputFile& file_;
   JsonWriter json_;
   WaitingArray spans_;
   WaitingArray samples_;
@@ -125,8 +123,6 @@ class ResultsJson : public results::Sink {
 
 }  // namespace
 
-std::unique_ptr<results::Sink> results_json(const std::filesystem::path& path) {
-  return std::make_unique<ResultsJson>(path);
-}
+std::unique_ptr<results::Sink> results_json(OutputFile& file) { return std::make_unique<ResultsJson>(file); }
 
 }  // namespace aqlprof::writers

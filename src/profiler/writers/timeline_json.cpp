@@ -4,7 +4,6 @@
 #include <cmath>
 #include <map>
 
-#include "base/output_file.h"
 #include "profiler/writers/timeline.h"
 #include "profiler/writers/writers.h"
 
@@ -16,7 +15,7 @@ constexpr size_t kMaxRowsPerTrack = 64;
 
 class TimelineJson : public results::Sink {
  public:
-  explicit TimelineJson(const std::filesystem::path& path) : file_(path), timeline_(file_) {}
+  explicit TimelineJson(OutputFile& file) : file_(file), timeline_(file_) {}
 
   // A counter holds a dispatch's value from its start to its end.
   void add(const results::Row& row) override {
@@ -56,7 +55,6 @@ class TimelineJson : public results::Sink {
       json.field("format", "aqlprof-timeline").field("version", kTimelineVersion);
       json.field("simulated", results.simulated());
     });
-    file_.commit();
     return file_.path();
   }
 
@@ -87,7 +85,7 @@ class TimelineJson : public results::Sink {
     return row->number;
   }
 
-  OutputFile file_;
+  OutputFile& file_;
   Timeline timeline_;
   std::map<std::pair<size_t, results::Track>, std::vector<TrackRow>> rows_;
   uint64_t last_row_ = 0;
@@ -95,8 +93,8 @@ class TimelineJson : public results::Sink {
 
 }  // namespace
 
-std::unique_ptr<results::Sink> timeline_json(const std::filesystem::path& path) {
-  return std::make_unique<TimelineJson>(path);
+std::unique_ptr<results::Sink> timeline_json(OutputFile& file) {
+  return std::make_unique<TimelineJson>(file);
 }
 
 }  // namespace aqlprof::writers

@@ -151,6 +151,18 @@ TEST_F(Command, TheTimelineNeverReplacesATrace) {
   }
 }
 
+TEST_F(Command, TheTimelineIsWholeThoughNobodyReadsTheTerminal) {
+  const std::string lossy = save("lossy.att", Trace(Generation::kGfx11).loss().bytes());
+  for (const std::string streams : {"2>&-", ">&4 2>&4"}) {
+    const test::TempDir out;
+    const std::string script =
+        R"(cd "$1"; mkfifo pipe; exec 3<>pipe 4>pipe 3<&-; "$0" decode "$2" --timeline t )";
+    EXPECT_EQ(test::run({"sh", "-c", script + streams, AQLPROF_COMMAND, out.path(), lossy}).code, 0)
+        << streams;
+    EXPECT_EQ(json::parse(test::read_file(out.path() / "t"))["traceEvents"].back()["name"], "lost_data");
+  }
+}
+
 TEST_F(Command, AFullDiskIsAFailure) {
   const test::Outcome outcome = run_aqlprof({"decode", good, "--timeline", "/dev/full"});
   EXPECT_EQ(outcome.code, 1);

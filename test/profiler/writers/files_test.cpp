@@ -93,11 +93,16 @@ TEST_F(Files, FollowTheFormOfNamesAndAgents) {
 }
 
 TEST_F(Files, NoRowsMeansNoFileNotEvenAnOldOne) {
+  save_three_dispatches();
+  const auto old = write().totals.files.at(0);
   save(make_run({}));
   process(1, {}).add({});
-  const auto old = dir_.write("out_counter_collection.csv", "old");
   EXPECT_THAT(write().totals.files, Not(testing::Contains(old)));
   EXPECT_FALSE(exists(old));
+
+  dir_.write(old, "the user's own");
+  write();
+  EXPECT_EQ(file("_counter_collection.csv"), "the user's own");
 }
 
 TEST_F(Files, JsonGivesEverySampleItsCoordinates) {
@@ -205,6 +210,26 @@ TEST_F(Files, AFailedWriteLeavesNoShortFile) {
   EXPECT_EQ(outcome.code, 1);
   EXPECT_THAT(outcome.err, HasSubstr("report.html: File too large"));
   EXPECT_EQ(std::distance(std::filesystem::directory_iterator(dir_.path()), {}), 1);
+}
+
+TEST_F(Files, EarlierFilesStayUntilAllNewOnesAreWhole) {
+  save_three_dispatches();
+  dir_.write("out_counter_collection.csv", "earlier");
+  create_symlink("/dev/full", dir_.path() / "out_timeline.json");
+  EXPECT_THAT(failure(), HasSubstr("No space left"));
+  EXPECT_EQ(file("_counter_collection.csv"), "earlier");
+  EXPECT_EQ(std::distance(std::filesystem::directory_iterator(dir_.path()), {}), 3);
+}
+
+TEST_F(Files, AreWrittenThoughNobodyReadsTheTerminal) {
+  save_three_dispatches();
+  const std::string report = "\"$0\" report -f json -o \"$1\"/out.html \"$1\" ";
+  const std::string pipe_without_reader = "mkfifo \"$1\"/pipe; exec 3<>\"$1\"/pipe 4>\"$1\"/pipe 3<&-; ";
+  for (const std::string& script : {report + "2>&-", pipe_without_reader + report + ">&4 2>&4"}) {
+    remove(dir_.path() / "out_results.json");
+    EXPECT_EQ(run({"sh", "-c", script, AQLPROF_COMMAND, dir_.path()}).code, 0) << script;
+    EXPECT_EQ(json::parse(file("_results.json"))["dispatches"].size(), 3U);
+  }
 }
 
 TEST_F(Files, ALongTimelineIsDrawnCoarserButLosesNothing) {

@@ -28,14 +28,15 @@ class Tracks : public ReportTest {
     sink.add_sample({device, 0, 6200, NAN});
     sink.add_span({device, {"Thread", 8}, "call", results.names[0], 0, 6000, 250});
     sink.finish(results);
-    return read_file(path_);
+    output_.commit();
+    return read_file(output_.path());
   }
 
-  std::filesystem::path path_ = dir_.path() / "file";
+  OutputFile output_{dir_.path() / "file"};
 };
 
 TEST_F(Tracks, TheTimelineHasRowsForSpansAndCountersForSamples) {
-  EXPECT_EQ(json::parse(written_by(*writers::timeline_json(path_)))["traceEvents"], json::parse(R"x([
+  EXPECT_EQ(json::parse(written_by(*writers::timeline_json(output_)))["traceEvents"], json::parse(R"x([
     {"ph": "M", "name": "thread_name", "pid": 1, "tid": 1, "args": {"name": "Thread 7"}},
     {"ph": "X", "name": "hipMemcpy", "pid": 1, "tid": 1, "cat": "call", "ts": 1, "dur": 0.5},
     {"ph": "C", "name": "SQ_WAVES", "pid": 1, "ts": 1.1, "args": {"waves": 12}},
@@ -47,7 +48,7 @@ TEST_F(Tracks, TheTimelineHasRowsForSpansAndCountersForSamples) {
 }
 
 TEST_F(Tracks, TheJsonListsEachKindApart) {
-  const json results = json::parse(written_by(*writers::results_json(path_)));
+  const json results = json::parse(written_by(*writers::results_json(output_)));
   EXPECT_EQ(results["dispatches"], json::array());
   ASSERT_EQ(results["spans"].size(), 3U);
   EXPECT_EQ(results["spans"][1], json::parse(R"(
@@ -59,7 +60,7 @@ TEST_F(Tracks, TheJsonListsEachKindApart) {
 
 TEST_F(Tracks, ThePageHasALaneForEachTrack) {
   const results::Statistics statistics;
-  EXPECT_THAT(written_by(*writers::html_page(path_, statistics)),
+  EXPECT_THAT(written_by(*writers::html_page(output_, statistics)),
               AllOf(HasSubstr(R"("track":"Thread 7","gaps":[0,1000],"lengths":[3000,500],"kernels":[1,0])"),
                     HasSubstr(R"("track":"Thread 8","gaps":[1000])"),
                     HasSubstr(R"("short_names":["hipMemcpy","step"])")));
