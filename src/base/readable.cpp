@@ -37,10 +37,17 @@ std::string counted(uint64_t count, std::string_view one, std::string_view many)
   return fmt::format("{} {}", count, count == 1 ? one : many);
 }
 
+std::string grouped_digits(double value, int decimals) {
+  std::string text = fmt::format("{:.{}f}", value, decimals);
+  const size_t first = text.starts_with('-') ? 1 : 0;
+  for (size_t at = std::min(text.find('.'), text.size()); at > first + 3;) text.insert(at -= 3, ",");
+  return text;
+}
+
 std::string readable_number(double value) {
   if (!std::isfinite(value)) return "undefined";
   const bool is_whole = std::abs(value) >= 1000 && std::abs(value) < 1e15;
-  return is_whole ? fmt::format("{:.0f}", value) : fmt::format("{:.4g}", value);
+  return is_whole ? grouped_digits(value) : fmt::format("{:.4g}", value);
 }
 
 std::string readable_time(double nanoseconds) {
@@ -48,6 +55,14 @@ std::string readable_time(double nanoseconds) {
     if (nanoseconds >= size) return fmt::format("{:.2f} {}", nanoseconds / size, unit);
   }
   return fmt::format("{:.0f} ns", nanoseconds);
+}
+
+std::string readable_size(double bytes) {
+  for (const auto& [size, unit] :
+       {std::pair{0x1p40, "TiB"}, {0x1p30, "GiB"}, {0x1p20, "MiB"}, {0x1p10, "KiB"}}) {
+    if (std::abs(bytes) >= size) return fmt::format("{:.2f} {}", bytes / size, unit);
+  }
+  return readable_number(bytes) + " B";
 }
 
 void notice(const std::string& message) { std::fprintf(stderr, "aqlprof: %s\n", message.c_str()); }

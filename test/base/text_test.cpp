@@ -26,7 +26,7 @@ TEST(Text, NumbersKeepTheirDigits) {
   EXPECT_EQ(json_number(9007199254740991), "9007199254740991");
   EXPECT_EQ(json_number(0.1), "0.1");
   EXPECT_EQ(json_number(INFINITY), "null");
-  EXPECT_EQ(readable_number(1234567.4), "1234567");
+  EXPECT_EQ(readable_number(1234567.4), "1,234,567");
   EXPECT_EQ(readable_number(2.0 / 3), "0.6667");
 }
 

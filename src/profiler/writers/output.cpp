@@ -1,12 +1,12 @@
 #include "profiler/writers/output.h"
 
 #include <fmt/core.h>
-#include <sys/ioctl.h>
 
 #include <deque>
 
 #include "base/escape.h"
 #include "base/ignored_signal.h"
+#include "base/text_table.h"
 #include "profiler/writers/terminal.h"
 #include "profiler/writers/writers.h"
 
@@ -57,12 +57,6 @@ class FileSet {
   std::deque<OutputFile> files_;
   std::vector<std::unique_ptr<results::Sink>> writers_;
 };
-
-size_t terminal_width(std::FILE* terminal) {
-  constexpr size_t kWidthInFiles = 160;
-  winsize size{};
-  return ioctl(fileno(terminal), TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : kWidthInFiles;
-}
 
 std::string notice_lines(const std::vector<std::string>& notices) {
   std::string text;

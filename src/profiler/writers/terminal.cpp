@@ -6,60 +6,21 @@
 
 #include "base/escape.h"
 #include "base/readable.h"
+#include "base/text_table.h"
 
 namespace aqlprof::writers {
 namespace {
 
 constexpr size_t kKernelsShown = 50;
-constexpr size_t kGap = 2;
 
-struct TextColumn {
-  std::vector<std::string> cells;  // the heading first
-  bool left = false;
-
-  size_t width() const {
-    size_t widest = 0;
-    for (const std::string& cell : cells) widest = std::max(widest, text_width(cell));
-    return widest;
-  }
-};
-
-std::string lay_out(const std::vector<const TextColumn*>& columns) {
-  std::vector<std::string> lines(columns.front()->cells.size());
-  for (const TextColumn* column : columns) {
-    const size_t width = column->width();
-    for (size_t row = 0; row < lines.size(); ++row) {
-      const std::string& cell = column->cells[row];
-      const std::string padding(width - text_width(cell), ' ');
-      lines[row] += (column->left ? cell + padding : padding + cell) + std::string(kGap, ' ');
-    }
-  }
-  std::string text;
-  for (const std::string& line : lines) text += line.substr(0, line.find_last_not_of(' ') + 1) + '\n';
-  return text;
-}
-
-// Each part repeats the first `leading` columns.
-std::string lay_out_in_parts(const std::vector<TextColumn>& columns, size_t leading, size_t width) {
-  std::string text;
-  for (size_t next = leading; next < columns.size();) {
-    std::vector<const TextColumn*> part;
-    size_t used = 0;
-    const auto take = [&](const TextColumn& column) {
-      part.push_back(&column);
-      used += column.width() + kGap;
-    };
-    for (size_t i = 0; i < leading; ++i) take(columns[i]);
-    do {
-      take(columns[next++]);
-    } while (next < columns.size() && used + columns[next].width() <= width);
-    text += (text.empty() ? "" : "\n") + lay_out(part);
-  }
-  return text;
-}
-
-std::string name_cell(const std::string& name, size_t width) {
-  return elided(terminal_text(name), std::max<size_t>(width * 2 / 5, 24));
+template <typename Lines>
+TextColumn name_column(const Lines& lines, const results::Results& results, size_t width) {
+  std::vector<std::string> names;
+  names.reserve(lines.size());
+  for (const auto& line : lines) names.push_back(results.names[line.name_index]);
+  TextColumn column{distinct_short_names(names, std::max<size_t>(width * 2 / 5, 24)), true};
+  column.cells.insert(column.cells.begin(), "Kernel");
+  return column;
 }
 
 // One kernel on all GPUs of a kind.
@@ -126,13 +87,6 @@ std::string value_cell(const KernelLine& line, const std::string& heading) {
   return value.defined == 0 ? "undefined" : readable_number(value.sum / static_cast<double>(value.defined));
 }
 
-template <typename Lines, typename Cell>
-TextColumn text_column(const std::string& heading, const Lines& lines, Cell cell, bool left = false) {
-  TextColumn column{{heading}, left};
-  for (const auto& line : lines) column.cells.push_back(cell(line));
-  return column;
-}
-
 }  // namespace
 
 std::string kernel_table(const results::Results& results, const results::Statistics& statistics,
@@ -149,12 +103,11 @@ std::string kernel_table(const results::Results& results, const results::Statist
   const auto add = [&](const std::string& heading, auto cell, bool left = false) {
     columns.push_back(text_column(heading, lines, cell, left));
   };
-  const auto name = [&](const KernelLine& line) { return name_cell(results.names[line.name_index], width); };
   const auto target = [](const KernelLine& line) { return terminal_text(line.target); };
   const auto limiter = [](const KernelLine& line) {
     return std::string(line.total.occupancy ? line.total.occupancy->lowest.limiter : "-");
   };
-  add("Kernel", name, true);
+  columns.push_back(name_column(lines, results, width));
   if (std::ranges::any_of(lines, [&](const auto& line) { return line.target != lines[0].target; })) {
     add("GPU", target, true);
   }
@@ -174,7 +127,7 @@ std::string kernel_table(const results::Results& results, const results::Statist
                                  counted(results.dispatches, "dispatch", "dispatches"),
                                  results.simulated() ? " on a simulated GPU" : "",
                                  headings.empty() ? "" : ", counters are means per dispatch");
-  text += lay_out_in_parts(columns, leading, width);
+  text += text_table(columns, leading, width);
   if (hidden > 0) text += fmt::format("... and {}\n", counted(hidden, "more kernel", "more kernels"));
   return text;
 }
@@ -183,14 +136,13 @@ std::string summary_table(const results::Results& results, const results::Statis
                           size_t width) {
   using Line = results::Statistics::NamedTiming;
   const std::vector<Line> lines = statistics.by_time();
-  const auto name = [&](const Line& line) { return name_cell(results.names[line.name_index], width); };
   const auto figure = [&](const std::string& heading, int decimals, auto value) {
     return text_column(heading, lines, [&](const Line& line) {
       return fmt::format("{:.{}f}", static_cast<double>(value(line)), decimals);
     });
   };
   const std::vector<TextColumn> columns = {
-      text_column("Kernel", lines, name, true),
+      name_column(lines, results, width),
       figure("Calls", 0, [](const Line& line) { return line.timing.calls; }),
       figure("Total (ns)", 0, [](const Line& line) { return line.timing.total; }),
       figure("Mean (ns)", 1, [](const Line& line) { return line.timing.mean(); }),
@@ -200,7 +152,7 @@ std::string summary_table(const results::Results& results, const results::Statis
       figure("Std dev (ns)", 1, [](const Line& line) { return line.timing.deviation(); }),
   };
   return fmt::format("Summary of kernel dispatches{}\n\n{}", results.simulated() ? " (simulated)" : "",
-                     lay_out_in_parts(columns, 1, width));
+                     text_table(columns, 1, width));
 }
 
 }  // namespace aqlprof::writers
