@@ -1,3 +1,3 @@
-foreach(part machine execute gpu model driver launch)
+foreach(part machine execute gpu model checks driver launch)
   add_subdirectory(${part})
 endforeach()

@@ -60,7 +60,8 @@ void add_sim_command(CLI::App& app) {
       ->excludes(list);
   add_program_words(*command, options->command);
 
-  command->callback([options] {
+  command->callback([options, command] {
+    refuse_unknown_flags(*command);
     if (options->list) return list_simulated_chips();
     if (!options->described.empty())
       return fmt::print("{}", describe_chip(sim::find_chip(options->described)));

@@ -3,6 +3,11 @@
 
 #include <fmt/core.h>
 
+#include <functional>
+#include <optional>
+#include <utility>
+
+#include "simulator/driver/compute_units.h"
 #include "simulator/driver/memory.h"
 #include "simulator/driver/session.h"
 #include "simulator/gpu/device.h"
@@ -11,13 +16,28 @@ namespace aqlprof::sim::driver {
 
 class AttachedGpu final : public gpu::Host {
  public:
-  AttachedGpu(uint32_t index, const Memory& memory)
-      : index_(index), memory_(memory), chip_(machine_chips()[index]), device_(silicon_of(chip_), *this) {}
+  // `on_finish` is called from any thread, when a kernel has been executed.
+  AttachedGpu(uint32_t index, const Memory& memory, Events& events, std::function<void()> on_finish)
+      : index_(index),
+        memory_(memory),
+        events_(events),
+        on_finish_(std::move(on_finish)),
+        chip_(machine_chips()[index]),
+        device_(silicon_of(chip_), *this) {}
 
   uint32_t index() const { return index_; }
   const Chip& chip() const { return chip_; }
   uint32_t simds() const { return simds_; }
   gpu::Device& device() { return device_; }
+  const Memory& memory() const { return memory_; }
+
+  // Made when it is first needed, since it loads LLVM.
+  execute::Executor& executor() {
+    if (!units_) units_.emplace(index_, chip_.target, memory_, events_, on_finish_);
+    return units_->executor();
+  }
+
+  std::string title() const { return fmt::format("GPU {} ({})", index_, chip_.name); }
 
   std::byte* translate(uint64_t address, size_t size) override {
     const Allocation* allocation = memory_.find(index_, address, size);
@@ -49,16 +69,19 @@ class AttachedGpu final : public gpu::Host {
     try {
       return work();
     } catch (const std::exception& fault) {
-      fail_run(fmt::format("GPU {} ({}): {}", index_, chip_.name, fault.what()));
+      fail_run(title() + ": " + fault.what());
     }
   }
 
  private:
   uint32_t index_;
   const Memory& memory_;
+  Events& events_;
+  std::function<void()> on_finish_;
   const Chip& chip_;
   uint32_t simds_ = chip_.active_cus() * chip_.simds_per_cu();
   gpu::Device device_;
+  std::optional<ComputeUnits> units_;
 };
 
 }  // namespace aqlprof::sim::driver

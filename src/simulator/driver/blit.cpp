@@ -44,9 +44,9 @@ void fill_memory(AttachedGpu& gpu, uint64_t arguments) {
 }  // namespace
 
 // A linker never puts code this near to its descriptor: the two are in different segments.
-bool is_blit(const hsa_kernel_dispatch_packet_t& packet, const KernelDescriptor& kernel) {
+bool is_blit(const hsa_kernel_dispatch_packet_t& packet, const isa::Descriptor& kernel) {
   return packet.kernel_object % kBlitAlignment == 0 && kernel.entry_offset == kBlitEntry &&
-         kernel.group_segment_size == 0 && kernel.private_segment_size == 0 && kernel.kernarg_size == 0;
+         kernel.lds_bytes == 0 && kernel.scratch_bytes == 0 && kernel.kernarg_bytes == 0;
 }
 
 void run_blit(AttachedGpu& gpu, const hsa_kernel_dispatch_packet_t& packet) {

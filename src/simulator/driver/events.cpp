@@ -65,6 +65,11 @@ int Events::set(uint32_t id) {
   return 0;
 }
 
+// A thread that is woken for nothing looks at its signal, and sleeps again.
+void Events::interrupt(uint32_t partial_id) {
+  for (uint32_t id = partial_id % 256; id < KFD_SIGNAL_EVENT_LIMIT; id += 256) set(id);
+}
+
 int Events::reset(uint32_t id) {
   const std::lock_guard lock(mutex_);
   if (!events_.contains(id)) return EINVAL;

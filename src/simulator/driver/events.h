@@ -18,6 +18,8 @@ class Events {
   int create(kfd_ioctl_create_event_args& args);
   int destroy(uint32_t id);
   int set(uint32_t id);
+  // From a wave, which may give no more than the low byte of its signal's event.
+  void interrupt(uint32_t partial_id);
   int reset(uint32_t id);
   int wait(kfd_ioctl_wait_events_args& args);
 

@@ -34,7 +34,9 @@ struct Argument {
 class Kfd {
  public:
   Kfd() {
-    for (uint32_t index = 0; index < machine_chips().size(); ++index) gpus_.emplace_back(index, memory_);
+    for (uint32_t index = 0; index < machine_chips().size(); ++index) {
+      gpus_.emplace_back(index, memory_, events_, [this] { scheduler_.wake(); });
+    }
   }
 
   // By number alone, since the arguments have grown from one release to the next.
@@ -79,9 +81,9 @@ class Kfd {
     }
   }
 
-  void forbid_execution(uint64_t address) {
+  void with_memory(const std::function<void(Memory&)>& use) {
     const auto paused = scheduler_.pause();
-    memory_.forbid_execution(address);
+    use(memory_);
   }
 
  private:
@@ -130,10 +132,10 @@ class Kfd {
     const uint32_t room = std::exchange(args.num_of_nodes, gpus_.size());
     if (room != 0) args.num_of_nodes = std::min(room, args.num_of_nodes);
     for (uint32_t index = 0; index < std::min(room, args.num_of_nodes); ++index) {
-      apertures[index] = {.lds_base = uint64_t{1} << 48,
-                          .lds_limit = uint64_t{1} << 48 | UINT32_MAX,
-                          .scratch_base = uint64_t{2} << 48,
-                          .scratch_limit = uint64_t{2} << 48 | UINT32_MAX,
+      apertures[index] = {.lds_base = execute::kLdsAperture,
+                          .lds_limit = execute::kLdsAperture | UINT32_MAX,
+                          .scratch_base = execute::kScratchAperture,
+                          .scratch_limit = execute::kScratchAperture | UINT32_MAX,
                           .gpuvm_base = 0x10000,
                           .gpuvm_limit = (uint64_t{1} << 47) - 1,
                           .gpu_id = kFirstGpuId + index};
@@ -202,7 +204,7 @@ class Kfd {
   int get_available_memory(kfd_ioctl_get_available_memory_args& args) {
     const AttachedGpu* gpu = gpu_with_id(args.gpu_id);
     if (gpu == nullptr) return EINVAL;
-    args.available = memory_.free_vram(gpu->index());
+    args.available = memory_.free_vram(gpu->index()) + memory_.held_vram(gpu->index());
     return 0;
   }
 
@@ -277,7 +279,7 @@ Kfd& kfd() {
 
 }  // namespace
 
-void forbid_execution(const void* address) { kfd().forbid_execution(reinterpret_cast<uint64_t>(address)); }
+void with_memory(const std::function<void(Memory&)>& use) { kfd().with_memory(use); }
 
 int kfd_request(unsigned long request, void* argument) {
   if (_IOC_TYPE(request) != AMDKFD_IOCTL_BASE) return ENOTTY;

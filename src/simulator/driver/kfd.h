@@ -1,12 +1,16 @@
 // /dev/kfd, the compute driver's device.
 #pragma once
 
+#include <functional>
+
+#include "simulator/driver/memory.h"
+
 namespace aqlprof::sim::driver {
 
 // Answers an ioctl. Returns 0, or an errno.
 int kfd_request(unsigned long request, void* argument);
 
-// Takes the executable flag from the allocation that holds this address.
-void forbid_execution(const void* address);
+// Calls `use` while the GPUs stand still.
+void with_memory(const std::function<void(Memory&)>& use);
 
 }  // namespace aqlprof::sim::driver

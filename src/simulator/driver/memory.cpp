@@ -2,6 +2,8 @@
 
 #include <sys/mman.h>
 
+#include <algorithm>
+
 #include "simulator/driver/session.h"
 
 namespace aqlprof::sim::driver {
@@ -59,6 +61,28 @@ void Memory::forbid_execution(uint64_t address) {
   }
 }
 
+void Memory::add_block(uint64_t address, uint64_t size) {
+  heap_.add(address, size);
+  if (const Allocation* allocation = holding(address, size))
+    allocations_[allocation->address].holds_blocks = true;
+}
+
+execute::Region Memory::region(uint32_t gpu, uint64_t address) const {
+  const Allocation* allocation = find(gpu, address, 1);
+  if (allocation == nullptr) return {};
+  const auto part = [&](const auto& piece) -> execute::Region {
+    const uint64_t start = std::max(piece.address, allocation->address);
+    const uint64_t end = std::min(piece.address + piece.size, allocation->address + allocation->size);
+    return {start, end - start, allocation->bytes + (start - allocation->address), !is_hidden(*allocation),
+            (allocation->flags & KFD_IOC_ALLOC_MEM_FLAGS_WRITABLE) == 0};
+  };
+  if (!allocation->holds_blocks) return part(*allocation);
+  const checks::Heap::Block* block = heap_.holding(address);
+  if (block != nullptr && block->state == checks::Heap::Block::State::kLive) return part(*block);
+  const checks::LoadedCode::Object* object = code_.holding(address);
+  return object != nullptr ? part(*object) : execute::Region{};
+}
+
 const Allocation* Memory::find(uint32_t gpu, uint64_t address, uint64_t size) const {
   const Allocation* allocation = holding(address, size);
   return allocation != nullptr && allocation->mapped[gpu] ? allocation : nullptr;
@@ -74,6 +98,15 @@ const Allocation* Memory::holding(uint64_t address, uint64_t size) const {
 
 uint64_t Memory::free_vram(uint32_t gpu) const {
   return (uint64_t{machine_chips()[gpu].vram_mib} << 20) - used_vram_[gpu];
+}
+
+uint64_t Memory::held_vram(uint32_t gpu) const {
+  uint64_t bytes = 0;
+  for (const checks::Heap::Block& block : heap_.held()) {
+    const Allocation* allocation = holding(block.address, block.size);
+    if (allocation != nullptr && is_vram(*allocation) && allocation->owner == gpu) bytes += block.size;
+  }
+  return bytes;
 }
 
 }  // namespace aqlprof::sim::driver

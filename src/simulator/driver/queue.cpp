@@ -1,16 +1,19 @@
 #include "simulator/driver/queue.h"
 
+#include <hsa/amd_hsa_queue.h>
+
 #include <algorithm>
 #include <atomic>
+#include <cstddef>
 
 #include "simulator/driver/blit.h"
+#include "simulator/driver/interruption.h"
 
 namespace aqlprof::sim::driver {
 namespace {
 
 constexpr size_t kMostRunning = 64;
 constexpr uint64_t kDoorbellPatienceNs = 2'000'000;
-constexpr uint16_t kWave32Property = 1 << 10;
 constexpr uint32_t kLargestWorkgroup = 1024;
 
 bool has_barrier_bit(uint16_t header) { return (header >> HSA_PACKET_HEADER_BARRIER & 1) != 0; }
@@ -38,10 +41,10 @@ bool holds(int64_t left, hsa_signal_condition32_t condition, int64_t right) {
   }
 }
 
-gpu::Dispatch shape_of(const hsa_kernel_dispatch_packet_t& packet, const KernelDescriptor& kernel) {
+gpu::Dispatch shape_of(const hsa_kernel_dispatch_packet_t& packet, const isa::Descriptor& kernel) {
   const gpu::Dispatch shape{{packet.grid_size_x, packet.grid_size_y, packet.grid_size_z},
                             {packet.workgroup_size_x, packet.workgroup_size_y, packet.workgroup_size_z},
-                            (kernel.code_properties & kWave32Property) != 0 ? 32U : 64U};
+                            kernel.wave_size()};
   const uint64_t items = uint64_t{shape.workgroup[0]} * shape.workgroup[1] * shape.workgroup[2];
   if (items == 0 || items > kLargestWorkgroup) {
     throw gpu::Fault(fmt::format("a dispatch has workgroups of {} x {} x {}; they hold 1 to {} work-items",
@@ -49,13 +52,6 @@ gpu::Dispatch shape_of(const hsa_kernel_dispatch_packet_t& packet, const KernelD
                                  kLargestWorkgroup));
   }
   return shape;
-}
-
-// The chip's least time, and a microsecond more for each wave that a SIMD has to run, up to a second.
-uint64_t duration_ns(const gpu::Dispatch& shape, const AttachedGpu& gpu) {
-  const double waves = 1.0 * shape.grid[0] * shape.grid[1] * shape.grid[2] / shape.wave_size;
-  return uint64_t{1000} * gpu.chip().dispatch_us +
-         static_cast<uint64_t>(std::min(1000 * waves / gpu.simds(), 1e9));
 }
 
 }  // namespace
@@ -77,7 +73,7 @@ void Queue::set_ring(uint64_t address, uint32_t bytes) {
 }
 
 // Starting comes first, so that packets overlap wherever no barrier forbids it.
-bool Queue::step() { return start_next() || complete_due(); }
+bool Queue::step() { return (kernel_ ? collect_kernel() : start_next()) || complete_due(); }
 
 std::optional<uint64_t> Queue::next_deadline_ns() const {
   return running_.empty() ? std::nullopt : std::optional(running_.front().end_ns);
@@ -85,7 +81,8 @@ std::optional<uint64_t> Queue::next_deadline_ns() const {
 
 bool Queue::start_next() {
   if (doorbell_ == nullptr || ring_ == 0 || slots_ == 0 || running_.size() == kMostRunning) return false;
-  Packet& slot = *gpu_.at<Packet>(ring_ + read_index_ % slots_ * sizeof(Packet), "a queue's ring");
+  slot_ = ring_ + read_index_ % slots_ * sizeof(Packet);
+  Packet& slot = *gpu_.at<Packet>(slot_, "a queue's ring");
   const uint16_t header = std::atomic_ref(slot.vendor.header).load(std::memory_order_acquire);
   if (type_of(header) == HSA_PACKET_TYPE_INVALID || !announced()) return false;
   if (has_barrier_bit(header) && !running_.empty()) return false;
@@ -96,15 +93,31 @@ bool Queue::start_next() {
   running.end_ns = running.start_ns;
   const bool is_barrier = !execute(packet, running);
 
-  std::atomic_ref(slot.vendor.header).store(HSA_PACKET_TYPE_INVALID, std::memory_order_release);
-  std::atomic_ref(*gpu_.at<uint64_t>(read_index_address_, "a queue's read index"))
-      .store(++read_index_, std::memory_order_release);
+  // A kernel may read its packet until it ends.
+  if (!kernel_) release_slot();
   if (is_barrier) {
     complete(running);
   } else {
     running_.push_back(running);
   }
   return true;
+}
+
+bool Queue::collect_kernel() {
+  if (!kernel_->ended()) return false;
+  Running& running = running_.back();
+  running.dispatch = kernel_->hand_to_device(id_);
+  running.end_ns = running.start_ns + kernel_->duration_ns();
+  kernel_.reset();
+  release_slot();
+  return true;
+}
+
+void Queue::release_slot() {
+  std::atomic_ref(gpu_.at<Packet>(slot_, "a queue's ring")->vendor.header)
+      .store(HSA_PACKET_TYPE_INVALID, std::memory_order_release);
+  std::atomic_ref(*gpu_.at<uint64_t>(read_index_address_, "a queue's read index"))
+      .store(++read_index_, std::memory_order_release);
 }
 
 // When threads ring out of order, a lower index can replace a higher one before we have seen it. So a
@@ -160,15 +173,32 @@ bool Queue::execute(const Packet& packet, Running& running) {
 }
 
 void Queue::start_dispatch(const hsa_kernel_dispatch_packet_t& packet, Running& running) {
-  const auto& kernel = *gpu_.at<KernelDescriptor>(packet.kernel_object, "a dispatch's kernel");
+  const auto& kernel = *gpu_.at<isa::Descriptor>(packet.kernel_object, "a dispatch's kernel");
   if (is_blit(packet, kernel)) {
     run_blit(gpu_, packet);
     running.end_ns = now_ns();
     return;
   }
   const gpu::Dispatch shape = shape_of(packet, kernel);
-  running.dispatch = gpu_.device().begin_dispatch(id_, shape);
-  running.end_ns += duration_ns(shape, gpu_);
+  if (!machine_mode().execute) {
+    running.dispatch = gpu_.device().begin_dispatch(id_, shape);
+    running.end_ns += nominal_duration_ns(shape, gpu_);
+    return;
+  }
+  watch_for_interruption();
+  running.end_ns = UINT64_MAX;
+  kernel_.emplace(
+      gpu_, execute::Launch{
+                .kernel = kernel,
+                .kernel_address = packet.kernel_object,
+                .kernarg_address = reinterpret_cast<uint64_t>(packet.kernarg_address),
+                .packet_address = slot_,
+                .queue_address = read_index_address_ - offsetof(amd_queue_t, read_dispatch_id),
+                .dispatch_id = read_index_,
+                .grid = {packet.grid_size_x, packet.grid_size_y, packet.grid_size_z},
+                .workgroup = {packet.workgroup_size_x, packet.workgroup_size_y, packet.workgroup_size_z},
+                .lds_bytes = packet.group_segment_size,
+                .scratch_bytes = packet.private_segment_size});
 }
 
 // Packets complete in order, except that they pass a dispatch that waits for a trace buffer.

@@ -9,6 +9,7 @@
 
 #include "simulator/driver/attached_gpu.h"
 #include "simulator/driver/events.h"
+#include "simulator/driver/kernel_run.h"
 #include "simulator/driver/packet.h"
 
 namespace aqlprof::sim::driver {
@@ -27,6 +28,9 @@ class Queue {
   // Starts one packet, or else completes what it can. False if it could do neither. Throws gpu::Fault.
   bool step();
 
+  // Null unless a kernel is being executed. No other packet starts meanwhile.
+  const KernelRun* executing() const { return kernel_ ? &*kernel_ : nullptr; }
+
   // When the oldest running dispatch is due to end.
   std::optional<uint64_t> next_deadline_ns() const;
 
@@ -41,6 +45,8 @@ class Queue {
   };
 
   bool start_next();
+  bool collect_kernel();
+  void release_slot();
   bool announced();
   bool dependencies_met(const Packet& packet);
   int64_t value_of(hsa_signal_t signal);
@@ -57,10 +63,12 @@ class Queue {
   uint64_t slots_ = 0;
   uint64_t read_index_address_;
   uint64_t read_index_ = 0;
+  uint64_t slot_ = 0;  // the address of the packet at that index
   uint64_t* doorbell_ = nullptr;
   uint64_t rung_ = 0;  // packets below this index have been announced
   uint64_t unannounced_since_ns_ = 0;
   std::deque<Running> running_;
+  std::optional<KernelRun> kernel_;  // that of the last of them
 };
 
 }  // namespace aqlprof::sim::driver

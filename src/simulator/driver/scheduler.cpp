@@ -6,6 +6,9 @@
 #include <chrono>
 #include <csignal>
 #include <thread>
+#include <utility>
+
+#include "simulator/driver/interruption.h"
 
 namespace aqlprof::sim::driver {
 namespace {
@@ -27,11 +30,11 @@ Scheduler::Scheduler() {
   pthread_sigmask(SIG_SETMASK, &previous, nullptr);
 }
 
-std::unique_lock<std::mutex> Scheduler::pause() {
+Scheduler::Paused Scheduler::pause() {
   ++pausing_;
   std::unique_lock lock(mutex_);
   --pausing_;
-  return lock;
+  return {std::move(lock)};
 }
 
 void Scheduler::run() {
@@ -44,11 +47,23 @@ void Scheduler::run() {
       Queue& queue = entry.second;
       worked |= queue.gpu().checked([&] { return queue.step(); });
     }
+    if_interrupted([this] { tell_positions(); });
     const uint64_t now = now_ns();
     if (worked) last_work = now;
     if (now - last_work < kSpinNs && pausing_ == 0) continue;
     const auto nap = std::chrono::nanoseconds(nap_ns(now, now - last_work));
     if (woken_.wait_for(lock, nap) == std::cv_status::no_timeout) last_work = now_ns() - kSpinNs;
+  }
+}
+
+void Scheduler::tell_positions() const {
+  const execute::Pause pause;
+  for (const auto& entry : queues_) {
+    const Queue& queue = entry.second;
+    if (const KernelRun* kernel = queue.executing()) {
+      const auto text = queue.gpu().checked([&] { return kernel->position("interrupted in a kernel"); });
+      if (text) tell(queue.gpu().title() + ": " + *text);
+    }
   }
 }
 

@@ -15,8 +15,13 @@ class Scheduler {
  public:
   Scheduler();
 
+  struct Paused {
+    std::unique_lock<std::mutex> queues;
+    execute::Pause waves{};
+  };
+
   // Hold this to touch the queues, the GPUs or their memory.
-  [[nodiscard]] std::unique_lock<std::mutex> pause();
+  [[nodiscard]] Paused pause();
   std::map<uint32_t, Queue>& queues() { return queues_; }
 
   // Ringing a doorbell is a plain store, so the thread polls, ever less often. This cuts a nap short.
@@ -24,6 +29,7 @@ class Scheduler {
 
  private:
   [[noreturn]] void run();
+  void tell_positions() const;
   uint64_t nap_ns(uint64_t now, uint64_t idle_ns) const;
 
   std::mutex mutex_;

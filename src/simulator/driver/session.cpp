@@ -8,7 +8,6 @@
 #include <fstream>
 
 #include "simulator/machine/machine.h"
-#include "simulator/machine/variables.h"
 
 namespace aqlprof::sim::driver {
 namespace {
@@ -26,7 +25,10 @@ std::vector<Chip> read_chips() {
 }
 
 // Before the program can change its environment.
-[[gnu::constructor]] void remember_folder() { machine_folder(); }
+[[gnu::constructor]] void remember_variables() {
+  machine_folder();
+  machine_mode();
+}
 
 }  // namespace
 
@@ -42,6 +44,11 @@ const std::vector<Chip>& machine_chips() {
   // Never destroyed: programs use the GPU from their exit handlers.
   static const auto* const chips = new std::vector<Chip>(read_chips());
   return *chips;
+}
+
+Mode machine_mode() {
+  static const Mode mode = machine_folder() != nullptr ? current_mode() : Mode{};
+  return mode;
 }
 
 void tell(std::string_view message) {

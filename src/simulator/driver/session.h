@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "simulator/machine/chip.h"
+#include "simulator/machine/variables.h"
 
 namespace aqlprof::sim::driver {
 
@@ -13,6 +14,7 @@ namespace aqlprof::sim::driver {
 const char* machine_folder();
 
 const std::vector<Chip>& machine_chips();
+Mode machine_mode();
 
 // Prints "aqlprof: MESSAGE" on stderr, without the program's buffers and locks.
 void tell(std::string_view message);

@@ -47,6 +47,8 @@ struct Access {
   uint64_t lanes;  // a bit each; those that a buffer's bounds turn away are left out
   // By lane. In LDS they count from the workgroup's first byte, and in scratch from the work-item's.
   const uint64_t* addresses;
+  // What a vector store or atomic brings: its first register by lane, and 64 words on, its next. Else null.
+  const uint32_t* data = nullptr;
 };
 
 // An instruction that a wave has just executed.

@@ -148,7 +148,8 @@ void Transfer::run(Wave& wave, Access::Space space, uint64_t lanes) const {
   Memory& memory = wave.shared.memory;
   const bool is_global = space == Access::Space::kGlobal;
   Pointers pointers;
-  memory.reach({space, kind_, shape_.bytes, lanes}, wave.number, pointers);
+  const uint32_t* data = from_ != 0 ? wave.row(from_).data() : nullptr;
+  memory.reach({space, kind_, shape_.bytes, lanes, nullptr, data}, wave.number, pointers);
   if (kind_ == Access::Kind::kAtomic) return update(wave, pointers, lanes, is_global);
   if (kind_ == Access::Kind::kStore) {
     memory.use().wrote_global |= is_global && lanes != 0;

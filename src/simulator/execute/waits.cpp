@@ -56,7 +56,6 @@ void read_wait(const isa::Syntax& syntax, const Architecture& architecture, Wait
     if (name == "s_wait_storecnt_dscnt") wait_for("storecnt", count >> 8, waits);
   }
   waits.is_wait = std::ranges::min(waits.left) != Waits::kAny;
-  waits.drains_stores = waits.left[architecture.major >= 10 ? Waits::kStores : Waits::kLoads] == 0;
 }
 
 }  // namespace
@@ -78,8 +77,9 @@ Waits waits_of(std::span<const isa::Syntax> parts, const Architecture& architect
     waits.joined |= queues_joined(syntax, architecture);
     waits.loads_half |= syntax.mnemonic.find("_d16") != std::string::npos;
     for (const isa::Operand& operand : syntax.operands) {
-      if (operand.kind == isa::Operand::Kind::kRegisters)
-        waits.named |= register_set(operand.first, operand.count);
+      if (operand.kind != isa::Operand::Kind::kRegisters) continue;
+      waits.named |= register_set(operand.first, operand.count);
+      if (waits.joined != 0 && &operand == syntax.operands.data()) waits.loaded = waits.named;
     }
   }
   return waits;

@@ -32,10 +32,10 @@ struct Waits {
   uint8_t joined = 0;    // a bit for each queue that it adds an operation to; a flat instruction has two
   bool is_wait = false;  // then it waits until no more than `left` are in each queue
   std::array<uint8_t, kQueues> left{kAny, kAny, kAny, kAny};
-  bool drains_stores = false;  // it waits for all stores to vector memory
-  bool loads_half = false;     // it leaves half of its register as it is
-  uint8_t lds_depth = 63;      // a wave stalls rather than have more in that queue; the others hold 63
+  bool loads_half = false;  // it leaves half of its register as it is
+  uint8_t lds_depth = 63;   // a wave stalls rather than have more in that queue; the others hold 63
   RegisterSet named;
+  RegisterSet loaded;  // its first operand, if it joins a queue
 };
 
 Waits waits_of(std::span<const isa::Syntax> parts, const Architecture& architecture);

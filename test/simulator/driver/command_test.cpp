@@ -37,6 +37,9 @@ TEST(SimCommand, RefusesWhatItCannotRun) {
   EXPECT_EQ(run_aqlprof({"sim", "--gpu", "gfx90a"}).code, 2);
   EXPECT_EQ(run_aqlprof({"sim", "--", "true"}).code, 2);
   EXPECT_EQ(run_aqlprof({"sim", "--gpu", "gfx90a", "--check-races", "--", "true"}).code, 2);
+  const Outcome mistyped = run_aqlprof({"sim", "--gpu", "gfx90a", "--execute", "--check-race", "--", "true"});
+  EXPECT_EQ(mistyped.code, 2);
+  EXPECT_THAT(mistyped.err, HasSubstr("\"--check-race\" is not supported"));
   EXPECT_THAT(simulate("gfx1299", {"true"}).err,
               HasSubstr("\"gfx1299\" is neither a built-in chip nor a file"));
   const TempDir folder;

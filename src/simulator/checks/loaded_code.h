@@ -1,0 +1,31 @@
+// The code objects that the runtime has loaded, which give names and source lines to addresses.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <vector>
+
+namespace aqlprof::sim::checks {
+
+class LoadedCode {
+ public:
+  struct Object {
+    uint64_t executable = 0;  // the runtime's handle
+    uint64_t address = 0;
+    uint64_t size = 0;
+    uint64_t shift = 0;  // from an address in the file to that in memory
+    // A copy, since the program may free its own. It is not parsed unless a report needs it.
+    std::vector<std::byte> image;
+  };
+
+  void add(Object object);
+  void remove(uint64_t executable);
+  // Null if there is none.
+  const Object* holding(uint64_t address) const;
+
+ private:
+  std::map<uint64_t, Object> objects_;
+};
+
+}  // namespace aqlprof::sim::checks
