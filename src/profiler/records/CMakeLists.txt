@@ -1,2 +1,11 @@
-aqlprof_add_part(records job.cpp kernel_filter.cpp kernel_name.cpp records.cpp USES aqlprof_base)
-target_compile_definitions(aqlprof_records PRIVATE AQLPROF_VERSION="${PROJECT_VERSION}")
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+pkg_check_modules(RE2 REQUIRED IMPORTED_TARGET GLOBAL re2)
+
+# What the tool takes into the program's process.
+aqlprof_add_part(protocol job.cpp name_query.cpp records.cpp USES aqlprof_base)
+target_compile_definitions(aqlprof_protocol PRIVATE AQLPROF_VERSION="${PROJECT_VERSION}")
+
+# That, and what only the command may bring: LLVM and RE2.
+aqlprof_add_part(records kernel_matcher.cpp kernel_name.cpp name_server.cpp
+  USES aqlprof_protocol aqlprof_llvm_demangle PkgConfig::RE2 Threads::Threads)

@@ -1,6 +1,7 @@
 // Structures to bytes and back. Numbers are little-endian; a string or a list follows its 32-bit length.
 //
-// A structure takes part through a specialisation of kFields, the tuple of its member pointers.
+// A structure takes part through a specialisation of kFields, the tuple of its member pointers. Only
+// the outermost structure has a known end, so only that one can gain fields.
 #pragma once
 
 #include <array>
@@ -13,6 +14,7 @@
 #include <string_view>
 #include <tuple>
 #include <type_traits>
+#include <variant>
 #include <vector>
 
 #include "profiler/metrics/counter.h"
@@ -27,6 +29,13 @@ inline constexpr std::nullptr_t kFields = nullptr;
 template <>
 inline constexpr auto kFields<metrics::Event> = std::tuple{
     &metrics::Event::block, &metrics::Event::instance, &metrics::Event::id, &metrics::Event::accumulation};
+
+// Makes `choice` hold its alternative of that number, unless it already does. False if there is none.
+template <typename... Alternatives>
+bool choose(std::variant<Alternatives...>& choice, size_t index) {
+  size_t position = 0;
+  return choice.index() == index || ((position++ == index && (choice = Alternatives(), true)) || ...);
+}
 
 class Encoder {
  public:
@@ -56,6 +65,12 @@ class Encoder {
     }
   }
 
+  template <typename... Alternatives>
+  void put(const std::variant<Alternatives...>& choice) {
+    put(static_cast<uint32_t>(choice.index()));
+    std::visit([&](const auto& chosen) { put(chosen); }, choice);
+  }
+
   void put(const std::string& text) {
     put(static_cast<uint32_t>(text.size()));
     bytes_ += text;
@@ -73,6 +88,20 @@ class Encoder {
 class Decoder {
  public:
   explicit Decoder(std::string_view bytes) : rest_(bytes) {}
+
+  // For the outermost structure. Fields that an earlier release did not write get their defaults, and those
+  // that a later one added are left unread.
+  template <typename T>
+  void get_known_fields(T& value) {
+    const auto get_or_default = [&](auto field) {
+      if (rest_.empty()) {
+        value.*field = T().*field;
+      } else {
+        get(value.*field);
+      }
+    };
+    std::apply([&](auto... field) { (get_or_default(field), ...); }, kFields<T>);
+  }
 
   template <typename T>
   void get(T& value) {
@@ -95,6 +124,12 @@ class Decoder {
   void get(std::vector<T>& items) {
     items.clear();
     for (uint32_t left = length(); left > 0; --left) get(items.emplace_back());
+  }
+
+  template <typename... Alternatives>
+  void get(std::variant<Alternatives...>& choice) {
+    if (!choose(choice, length())) throw std::length_error("it names an unknown alternative");
+    std::visit([&](auto& chosen) { get(chosen); }, choice);
   }
 
   void get(std::string& text) { text = take(length()); }

@@ -19,8 +19,14 @@ inline constexpr auto kFields<metrics::Topology> =
 template <>
 inline constexpr auto kFields<TraceParameter> = std::tuple{&TraceParameter::name, &TraceParameter::value};
 template <>
+inline constexpr auto kFields<Timing> = std::tuple{};
+template <>
+inline constexpr auto kFields<Counting> = std::tuple{&Counting::groups};
+template <>
+inline constexpr auto kFields<Tracing> = std::tuple{&Tracing::parameters, &Tracing::consecutive_kernels};
+template <>
 inline constexpr auto kFields<GpuJob> =
-    std::tuple{&GpuJob::node, &GpuJob::left_alone, &GpuJob::topology, &GpuJob::groups, &GpuJob::trace};
+    std::tuple{&GpuJob::node, &GpuJob::left_alone, &GpuJob::topology, &GpuJob::mode, &GpuJob::gpu_id};
 template <>
 inline constexpr auto kFields<Range> = std::tuple{&Range::first, &Range::last};
 template <>
@@ -29,8 +35,8 @@ inline constexpr auto kFields<KernelFilter> =
                &KernelFilter::substrings, &KernelFilter::launches, &KernelFilter::dispatches};
 template <>
 inline constexpr auto kFields<Job> =
-    std::tuple{&Job::records,       &Job::gpus,         &Job::filter,       &Job::group_interval,
-               &Job::serialise_all, &Job::trace_prefix, &Job::stall_seconds};
+    std::tuple{&Job::records,       &Job::gpus,         &Job::filter,        &Job::group_interval,
+               &Job::serialise_all, &Job::trace_prefix, &Job::stall_seconds, &Job::name_server};
 
 namespace {
 
@@ -39,10 +45,8 @@ constexpr std::string_view kJobMagic = "aqlprof job " AQLPROF_VERSION "\n";
 void check(const Job& job) {
   if (job.group_interval == 0)
     throw std::invalid_argument("the interval of counter groups must be at least 1");
-  for (const GpuJob& gpu : job.gpus) {
-    if (!gpu.groups.empty() && !gpu.trace.empty()) {
-      throw std::invalid_argument("counters and a thread trace cannot be collected in the same pass");
-    }
+  if (job.filter.tests_names() && job.name_server.empty()) {
+    throw std::invalid_argument("a filter that tests names needs a name server");
   }
 }
 

@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <map>
 #include <string>
+#include <variant>
 #include <vector>
 
 #include "profiler/metrics/counter.h"
@@ -19,15 +20,29 @@ struct TraceParameter {
   uint32_t value = 0;
 };
 
-// A GPU has counters or a thread trace, never both. With neither, its dispatches are only timed.
+// The ways to collect. In every one, all dispatches are timed.
+struct Timing {};
+
+struct Counting {
+  // Each group fits in one pass. With several, they take turns, for `group_interval` selected dispatches
+  // each. An empty one takes its turn too.
+  std::vector<std::vector<metrics::Event>> groups;
+};
+
+struct Tracing {
+  std::vector<TraceParameter> parameters;  // given to the library as they are
+  // A trace starts at a selected dispatch and covers this many, whatever their kernels. 0 is as 1.
+  uint32_t consecutive_kernels = 0;
+};
+
+using Mode = std::variant<Timing, Counting, Tracing>;
+
 struct GpuJob {
   uint32_t node = 0;       // as HSA_AGENT_INFO_NODE: the logical node id
   std::string left_alone;  // if not empty, why the GPU's queues are not to be touched. The tool keeps quiet.
   metrics::Topology topology;  // for counters. `properties` is not used.
-  // Each group fits in one pass. With several, they take turns, for `group_interval` selected dispatches
-  // each.
-  std::vector<std::vector<metrics::Event>> groups;
-  std::vector<TraceParameter> trace;  // given to the library as they are
+  Mode mode;
+  uint32_t gpu_id = 0;  // the driver's id, for its profiler request; 0 to make none
 };
 
 struct Job {
@@ -40,6 +55,7 @@ struct Job {
   // NAME_<target>_code_object_id_<id>.out. Later processes of a pass add _<pid>-<n> to NAME.
   std::filesystem::path trace_prefix;
   double stall_seconds = 5;  // after which a kernel that holds the GPU is named
+  std::string name_server;   // NameServer::address(), which a filter that tests names needs
 };
 
 // Both throw std::exception, with the cause. The file is private to one build of aqlprof.

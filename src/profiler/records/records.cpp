@@ -2,6 +2,8 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -28,10 +30,10 @@ inline constexpr auto kFields<Kernel> = std::tuple{
     &Kernel::sgprs, &Kernel::lds_bytes, &Kernel::scratch_bytes, &Kernel::wave_size, &Kernel::wgp_mode};
 template <>
 inline constexpr auto kFields<Dispatch> =
-    std::tuple{&Dispatch::id,        &Dispatch::launch,        &Dispatch::node,  &Dispatch::queue,
-               &Dispatch::thread,    &Dispatch::kernel,        &Dispatch::grid,  &Dispatch::workgroup,
-               &Dispatch::lds_bytes, &Dispatch::scratch_bytes, &Dispatch::start, &Dispatch::end,
-               &Dispatch::selected,  &Dispatch::layout,        &Dispatch::values};
+    std::tuple{&Dispatch::id,        &Dispatch::launch,        &Dispatch::node,   &Dispatch::queue,
+               &Dispatch::thread,    &Dispatch::kernel,        &Dispatch::grid,   &Dispatch::workgroup,
+               &Dispatch::lds_bytes, &Dispatch::scratch_bytes, &Dispatch::start,  &Dispatch::end,
+               &Dispatch::selected,  &Dispatch::layout,        &Dispatch::values, &Dispatch::traced_with};
 template <>
 inline constexpr auto kFields<TraceFile> =
     std::tuple{&TraceFile::dispatch, &TraceFile::node, &TraceFile::engine, &TraceFile::path};
@@ -56,13 +58,17 @@ struct RecordHeader {
 
 constexpr uint32_t kMaxRecordSize = 64 << 20;
 
-template <size_t Index = 0>
-void decode_kind(size_t index, Decoder decoder, Record& record) {
-  if constexpr (Index < std::variant_size_v<Record>) {
-    if (index != Index) return decode_kind<Index + 1>(index, decoder, record);
-    if (record.index() != Index) record.emplace<Index>();
-    decoder.get(std::get<Index>(record));
-  }
+// The program is given the lowest free numbers. Up here, ours is not one that it would have had, nor one that
+// it could be given between our check and our write.
+int move_out_of_the_way(int low) {
+  constexpr rlim_t kUsualLimit = 1024;
+  rlimit limit{};
+  getrlimit(RLIMIT_NOFILE, &limit);
+  const int high =
+      fcntl(low, F_DUPFD_CLOEXEC, static_cast<int>(std::min(limit.rlim_cur, kUsualLimit) * 7 / 8));
+  if (high < 0) return low;
+  close(low);
+  return high;
 }
 
 }  // namespace
@@ -85,6 +91,12 @@ RecordWriter::RecordWriter(const std::filesystem::path& folder, uint32_t pid) {
       throw std::system_error(errno, std::generic_category(), "cannot create " + path_.string());
     }
   }
+  file_ = move_out_of_the_way(file_);
+  struct stat status {};
+  fstat(file_, &status);
+  device_ = status.st_dev;
+  inode_ = status.st_ino;
+
   const FileHeader header;
   try {
     write({reinterpret_cast<const char*>(&header), sizeof header});
@@ -94,16 +106,35 @@ RecordWriter::RecordWriter(const std::filesystem::path& folder, uint32_t pid) {
   }
 }
 
-RecordWriter::~RecordWriter() { close(file_); }
+RecordWriter::~RecordWriter() {
+  if (is_our_file(file_)) close(file_);
+}
+
+bool RecordWriter::is_our_file(int descriptor) const {
+  struct stat status {};
+  return fstat(descriptor, &status) == 0 && status.st_dev == device_ && status.st_ino == inode_;
+}
+
+// Opens the file again if the program has closed it. Negative, with errno, if that fails.
+int RecordWriter::descriptor() {
+  if (const int known = file_; is_our_file(known)) return known;
+  const int opened = open(path_.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC);
+  if (opened < 0) return opened;
+  const int moved = move_out_of_the_way(opened);
+  // Of two threads that come here at once, one leaves a descriptor open, since the other may be using it.
+  file_ = moved;
+  return moved;
+}
 
 void RecordWriter::write(const std::string& bytes) {
   for (std::string_view rest = bytes; !rest.empty();) {
-    const ssize_t written = ::write(file_, rest.data(), rest.size());
+    const int file = descriptor();
+    const ssize_t written = file < 0 ? -1 : ::write(file, rest.data(), rest.size());
     if (written >= 0) {
       rest.remove_prefix(written);
-    } else if (const int32_t error = errno; error != EINTR) {
-      std::fstream file(path_, std::ios::in | std::ios::out | std::ios::binary);
-      file.seekp(offsetof(FileHeader, write_error))
+    } else if (const int32_t error = errno; error != EINTR && (error != EBADF || is_our_file(file))) {
+      std::fstream(path_, std::ios::in | std::ios::out | std::ios::binary)
+          .seekp(offsetof(FileHeader, write_error))
           .write(reinterpret_cast<const char*>(&error), sizeof error);
       throw std::system_error(error, std::generic_category(), "cannot write " + path_.string());
     }
@@ -145,9 +176,9 @@ const Record* RecordReader::next() {
     if (cut_off_) break;
     offset_ = next_offset_;
     next_offset_ += sizeof header + header.size;
-    if (header.kind > std::variant_size_v<Record>) continue;
+    if (!choose(record_, header.kind - 1)) continue;
     try {
-      decode_kind(header.kind - 1, Decoder(bytes_), record_);
+      std::visit([&](auto& fields) { Decoder(bytes_).get_known_fields(fields); }, record_);
     } catch (const std::length_error& error) {
       fail(fmt::format("the record at offset {} is damaged: {}", offset_, error.what()));
     }

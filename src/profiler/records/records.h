@@ -1,13 +1,15 @@
 // What the tool writes: one append-only file for each process that starts the HSA runtime.
 //
 // Order: Process comes first. A GpuSeen, Layout or Kernel comes before every record that names it, and a
-// dispatch's TraceFiles come just before it. Dispatches are in the order in which they finished. For one
-// queue that is the order of `id`; between queues and GPUs there is no bound on how far they stray from it.
+// trace's TraceFiles come just before its last dispatch, or later if the program ended first. Dispatches are
+// in the order in which they finished. For one queue that is the order of `id`; between queues and GPUs there
+// is no bound on how far they stray from it.
 //
 // A dispatch is in the file before the application can see, through any signal, that it has finished.
 #pragma once
 
 #include <array>
+#include <atomic>
 #include <cstdint>
 #include <filesystem>
 #include <fstream>
@@ -20,8 +22,8 @@
 
 namespace aqlprof::records {
 
-// Changes only if old readers would go wrong: they skip new kinds of record, and new fields at a record's
-// end.
+// Changes only if old readers would go wrong. The format grows without that: a reader skips new kinds of
+// record and new fields at a record's end, and gives absent fields the defaults below.
 inline constexpr uint32_t kRecordsVersion = 1;
 inline constexpr const char* kRecordsExtension = ".records";
 
@@ -51,7 +53,7 @@ struct Layout {
 
 // One symbol of one loaded code object, written at its first launch. Counts are as allocated.
 struct Kernel {
-  uint32_t id = 0;  // from 1
+  uint32_t id = 0;  // from 1, in the order of loading, over all kernels whether launched or not
   uint32_t node = 0;
   std::string symbol;  // see displayed_name()
   uint32_t vgprs = 0;
@@ -78,8 +80,9 @@ struct Dispatch {
   uint64_t start = 0;
   uint64_t end = 0;
   bool selected = false;  // by the filter
-  uint32_t layout = 0;    // 0 if there are no values
+  uint32_t layout = 0;    // 0 if it took no group's turn
   std::vector<uint64_t> values;
+  uint64_t traced_with = 0;  // the earlier dispatch whose TraceFiles hold this one's waves too, or 0
 };
 
 // Paths are relative to the folder of the record file.
@@ -111,7 +114,7 @@ using Record = std::variant<Process, GpuSeen, Layout, Kernel, Dispatch, TraceFil
 // Appends a record's bytes, for RecordWriter::write.
 void encode(const Record& record, std::string& bytes);
 
-// Safe from many threads.
+// Safe from many threads, and in a program that closes descriptors which are not its own.
 class RecordWriter {
  public:
   // Creates a file of a new name. This and write() throw std::system_error.
@@ -127,8 +130,13 @@ class RecordWriter {
   void add(const Record& record);
 
  private:
+  int descriptor();
+  bool is_our_file(int descriptor) const;
+
   std::filesystem::path path_;
-  int file_ = -1;
+  std::atomic<int> file_ = -1;
+  uint64_t device_ = 0;
+  uint64_t inode_ = 0;
 };
 
 class RecordReader {

@@ -9,6 +9,7 @@
 
 #include "base/escape.h"
 #include "base/readable.h"
+#include "profiler/records/name_server.h"
 #include "profiler/records/records.h"
 #include "profiler/run/hazards.h"
 #include "profiler/run/output_path.h"
@@ -160,7 +161,7 @@ class Session {
     for (const Output& output : outputs_) {
       for (const ScheduledPass& pass : output.schedule.passes) {
         for (const records::GpuJob& gpu : pass.job.gpus) {
-          if (!gpu.groups.empty() || !gpu.trace.empty()) busy.insert(gpu.node);
+          if (!std::holds_alternative<records::Timing>(gpu.mode)) busy.insert(gpu.node);
         }
       }
     }
@@ -213,6 +214,8 @@ class Session {
     if (std::any_of(passes.begin(), passes.begin() + pass - 1, [](auto& other) { return other.traces; })) {
       job.trace_prefix += fmt::format("_pass{}", pass);
     }
+    const records::NameServer names(job.filter);
+    job.name_server = names.address();
     const std::filesystem::path job_file = job.records / "job";
     {
       const FileSizeErrors errors;

@@ -71,6 +71,7 @@ class Scheduler {
       idle_gpus_.push_back({.node = node.logical_node_id, .left_alone = refusal});
       if (refusal.empty()) {
         idle_gpus_.back().topology = node.topology();
+        idle_gpus_.back().gpu_id = static_cast<uint32_t>(node.property("gpu_id"));
         gpus_.push_back({&node, metrics::Catalogue(node.topology(), schedule_.run.definitions)});
       } else if (node.visible) {
         refusals.push_back(
@@ -129,7 +130,7 @@ class Scheduler {
         contents.resize(std::max(contents.size(), i + 1));
         ScheduledPass& pass = schedule_.passes[first + i];
         pass.counts = true;
-        job_of(pass, *share.gpu).groups = {plan.passes[i].events};
+        job_of(pass, *share.gpu).mode = records::Counting{{plan.passes[i].events}};
         for (const size_t index : plan.passes[i].quantities)
           add_if_new(contents[i], share.quantities[index].name);
       }
@@ -159,7 +160,10 @@ class Scheduler {
                                                group[0].origin, plan.passes.size(),
                                                share.gpu->node->title()));
         }
-        if (!plan.passes.empty()) job_of(pass, *share.gpu).groups.push_back(plan.passes[0].events);
+        if (plan.passes.empty()) continue;
+        records::Mode& mode = job_of(pass, *share.gpu).mode;
+        if (!std::holds_alternative<records::Counting>(mode)) mode = records::Counting();
+        std::get<records::Counting>(mode).groups.push_back(plan.passes[0].events);
       }
     }
   }
@@ -174,7 +178,7 @@ class Scheduler {
     for (const ScheduledGpu& gpu : gpus_) {
       if (!chosen(gpu, collection.gpus) || !chosen(gpu, trace.gpus)) continue;
       try {
-        job_of(pass, gpu).trace = trace_parameters(trace, *gpu.node, gpu.catalogue);
+        job_of(pass, gpu).mode = records::Tracing{trace_parameters(trace, *gpu.node, gpu.catalogue)};
         pass.traces = true;
       } catch (const std::runtime_error& error) {
         refusals.push_back(fmt::format("cannot trace {}: {}", gpu.node->title(), error.what()));

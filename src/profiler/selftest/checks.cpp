@@ -29,15 +29,16 @@ records::GpuJob timing_job(const Agent& gpu) {
 records::GpuJob counter_job(const Agent& gpu) {
   const metrics::Catalogue catalogue(gpu.topology());
   records::GpuJob job = timing_job(gpu);
-  job.groups = {catalogue.gpu().events(catalogue.resolve("SQ_WAVES").inputs.at(0))};
+  job.mode = records::Counting{{catalogue.gpu().events(catalogue.resolve("SQ_WAVES").inputs.at(0))}};
   return job;
 }
 
 records::GpuJob trace_job(const Agent& gpu) {
   const uint32_t engines = traced_engines(gpu);
   records::GpuJob job = timing_job(gpu);
-  job.trace = {{HSA_VEN_AMD_AQLPROFILE_PARAMETER_NAME_SE_MASK, static_cast<uint32_t>((1ULL << engines) - 1)},
-               {HSA_VEN_AMD_AQLPROFILE_PARAMETER_NAME_ATT_BUFFER_SIZE, engines << 20}};
+  job.mode = records::Tracing{
+      {{HSA_VEN_AMD_AQLPROFILE_PARAMETER_NAME_SE_MASK, static_cast<uint32_t>((1ULL << engines) - 1)},
+       {HSA_VEN_AMD_AQLPROFILE_PARAMETER_NAME_ATT_BUFFER_SIZE, engines << 20}}};
   return job;
 }
 

@@ -1,7 +1,7 @@
 aqlprof_add_part(tool_core counter_probe.cpp device.cpp enable_packet.cpp gpu_memory.cpp hardware_queue.cpp
   kernel_descriptor.cpp kernel_table.cpp proxy.cpp queue.cpp recorder.cpp runtime.cpp session.cpp trace_probe.cpp
   trace_store.cpp
-  USES aqlprof_records hsa-amd-aqlprofile64)
+  USES aqlprof_hw aqlprof_protocol hsa-amd-aqlprofile64)
 # Without it, hsa_api_trace.h looks for its neighbours in a folder that is not installed.
 target_compile_definitions(aqlprof_tool_core PUBLIC AMD_INTERNAL_BUILD)
 

@@ -4,6 +4,7 @@
 #include <hsa/amd_hsa_signal.h>
 #include <unistd.h>
 
+#include "profiler/records/name_query.h"
 #include "profiler/tool/counter_probe.h"
 #include "profiler/tool/library_status.h"
 #include "profiler/tool/trace_probe.h"
@@ -18,22 +19,25 @@ Device::Device(const Runtime& runtime, Context& shared, hsa_agent_t gpu, const r
       memory(hsa, agent),
       job_(job),
       history_(context.histories[job.node]),
-      kernels_(hsa, context.recorder, context.matcher, identity, history_.symbols) {}
+      kernels_(hsa, agent, context.recorder, context.job, identity, history_.launches) {}
 
 void Device::set_up_probes() {
-  const auto make_trace_probe = [this] {
-    return std::make_unique<TraceProbe>(agent, job_, memory, context.traces, context.recorder);
-  };
   try {
-    if (!job_.groups.empty()) set_up_counters();
-    if (!job_.trace.empty()) pools_.emplace_back(make_trace_probe, 1);
+    if (const auto* counting = std::get_if<records::Counting>(&job_.mode)) set_up_counters(*counting);
+    if (const auto* tracing = std::get_if<records::Tracing>(&job_.mode)) {
+      const auto make = [this, tracing] {
+        return std::make_unique<TraceProbe>(agent, job_.node, *tracing, memory, context.traces,
+                                            context.recorder);
+      };
+      pools_.emplace_back(make, 1);
+    }
   } catch (const std::runtime_error& error) {
     pools_.clear();
     context.recorder.fail(fmt::format("agent {}: {}", job_.node, error.what()));
   }
 }
 
-void Device::set_up_counters() {
+void Device::set_up_counters(const records::Counting& counting) {
   const metrics::Topology& topology = job_.topology;
   aqlprofile_agent_info_v1_t info{topology.target.c_str(), topology.xcc_count, topology.se_count,
                                   topology.cu_count, topology.arrays_per_se};
@@ -45,7 +49,7 @@ void Device::set_up_counters() {
   check_library(aqlprofile_register_agent_info(&registered, &info, AQLPROFILE_AGENT_VERSION_V1),
                 "cannot register the GPU");
 
-  for (const auto& events : job_.groups) {
+  for (const auto& events : counting.groups) {
     const uint32_t layout = context.recorder.new_layout_id();
     const auto make = [this, registered, &events, layout] {
       return std::make_unique<CounterProbe>(registered, events, layout, memory);
@@ -61,7 +65,7 @@ Launch Device::describe(const hsa_kernel_dispatch_packet_t& packet, uint32_t que
   const KernelTable::Entry& kernel = kernels_.find(packet.kernel_object);
   Launch launch{
       .record = {.id = context.recorder.new_dispatch_id(),
-                 .launch = ++kernel.symbol->launches,
+                 .launch = ++kernel.count->second,
                  .node = job_.node,
                  .queue = queue,
                  .thread = thread,
@@ -70,9 +74,9 @@ Launch Device::describe(const hsa_kernel_dispatch_packet_t& packet, uint32_t que
                  .workgroup = {packet.workgroup_size_x, packet.workgroup_size_y, packet.workgroup_size_z},
                  .lds_bytes = packet.group_segment_size,
                  .scratch_bytes = packet.private_segment_size},
-      .symbol = kernel.symbol};
+      .symbol = &kernel.count->first};
   records::Dispatch& record = launch.record;
-  record.selected = kernel.symbol->accepted && context.matcher.accepts_launch(record.launch, record.id);
+  record.selected = kernel.accepted && context.job.filter.accepts_launch(record.launch, record.id);
   if (record.selected && !pools_.empty()) {
     launch.probes = &pools_[history_.selected++ / context.job.group_interval % pools_.size()];
   }
@@ -89,9 +93,21 @@ bool Device::report_stall(Queue* queue, const Launch& launch) {
       fmt::format("kernel {} (dispatch {}) has held agent {} for {} s, with {} other queue(s) waiting. "
                   "Profiled kernels run alone: if this one waits for another kernel, leave both out with "
                   "--kernel-exclude-regex",
-                  records::displayed_name(launch.symbol->name, context.job.filter.name_form),
-                  launch.record.id, job_.node, context.job.stall_seconds, waiting));
+                  name_of(*launch.symbol), launch.record.id, job_.node, context.job.stall_seconds, waiting));
   return true;
+}
+
+std::string Device::name_of(const std::string& symbol) const {
+  try {
+    return records::ask_names(context.job.name_server, {symbol}).front().name;
+  } catch (const std::runtime_error&) {
+    return symbol;
+  }
+}
+
+void Device::learn(hsa_executable_t executable) {
+  const std::lock_guard lock(mutex);
+  kernels_.learn(executable);
 }
 
 void Device::forget(hsa_executable_t executable) {

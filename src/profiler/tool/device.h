@@ -18,14 +18,14 @@ class Queue;
 
 // What a process keeps about a GPU from one start of the runtime to the next.
 struct History {
-  Symbols symbols;
+  LaunchCounts launches;
   uint64_t selected = 0;  // dispatches
 };
 
 // A dispatch, from its submission until it is recorded.
 struct Launch {
   records::Dispatch record;
-  const Symbol* symbol = nullptr;
+  const std::string* symbol = nullptr;
   ProbePool* probes = nullptr;  // null if it is only timed
   bool alone = false;
 };
@@ -33,13 +33,9 @@ struct Launch {
 // What lasts as long as the process.
 struct Context {
   Context(records::Job job_to_do, const records::Process& process)
-      : job(std::move(job_to_do)),
-        matcher(job.filter),
-        recorder(job.records, process),
-        traces(recorder, job.trace_prefix) {}
+      : job(std::move(job_to_do)), recorder(job.records, process), traces(recorder, job.trace_prefix) {}
 
   const records::Job job;
-  const records::KernelMatcher matcher;
   Recorder recorder;
   TraceStore traces;
   std::map<uint32_t, History> histories;  // by node
@@ -67,6 +63,7 @@ class Device {
   // For a dispatch that has run too long. False if that cannot be our doing, so nothing was said.
   bool report_stall(Queue* queue, const Launch& launch);
 
+  void learn(hsa_executable_t executable);
   void forget(hsa_executable_t executable);
 
   // Decrements an application's signal, as the GPU would have done.
@@ -85,7 +82,8 @@ class Device {
   Turns<Queue> turns;
 
  private:
-  void set_up_counters();
+  void set_up_counters(const records::Counting& counting);
+  std::string name_of(const std::string& symbol) const;
 
   const records::GpuJob& job_;
   History& history_;

@@ -1,67 +1,98 @@
 #include "profiler/tool/kernel_table.h"
 
+#include <utility>
+
+#include "profiler/records/name_query.h"
 #include "profiler/tool/kernel_descriptor.h"
 
 namespace aqlprof::tool {
 
-KernelTable::KernelTable(const Runtime& hsa, Recorder& recorder, const records::KernelMatcher& matcher,
-                         records::GpuSeen gpu, Symbols& symbols)
-    : hsa_(hsa), recorder_(recorder), matcher_(matcher), gpu_(std::move(gpu)), symbols_(symbols) {}
+KernelTable::KernelTable(const Runtime& hsa, hsa_agent_t agent, Recorder& recorder, const records::Job& job,
+                         records::GpuSeen gpu, LaunchCounts& counts)
+    : hsa_(hsa), agent_(agent), recorder_(recorder), job_(job), gpu_(std::move(gpu)), counts_(counts) {}
+
+void KernelTable::learn(hsa_executable_t executable) {
+  const auto visit = [](hsa_executable_t owner, hsa_agent_t, hsa_executable_symbol_t symbol, void* self) {
+    static_cast<KernelTable*>(self)->add(owner, symbol);
+    return HSA_STATUS_SUCCESS;
+  };
+  hsa_.core.hsa_executable_iterate_agent_symbols_fn(executable, agent_, visit, this);
+}
+
+void KernelTable::add(hsa_executable_t executable, hsa_executable_symbol_t symbol) {
+  const auto get_info = hsa_.core.hsa_executable_symbol_get_info_fn;
+  hsa_symbol_kind_t kind{};
+  get_info(symbol, HSA_EXECUTABLE_SYMBOL_INFO_TYPE, &kind);
+  if (kind != HSA_SYMBOL_KIND_KERNEL) return;
+  uint64_t kernel_object = 0;
+  uint32_t length = 0;
+  get_info(symbol, HSA_EXECUTABLE_SYMBOL_INFO_KERNEL_OBJECT, &kernel_object);
+  get_info(symbol, HSA_EXECUTABLE_SYMBOL_INFO_NAME_LENGTH, &length);
+  std::string name(length, '\0');
+  get_info(symbol, HSA_EXECUTABLE_SYMBOL_INFO_NAME, name.data());
+  loaded_[kernel_object] = {recorder_.new_kernel_id(), std::move(name), executable.handle};
+  executables_[executable.handle].kernel_objects.push_back(kernel_object);
+}
 
 const KernelTable::Entry& KernelTable::find(uint64_t kernel_object) {
   const auto known = loaded_.find(kernel_object);
-  return known != loaded_.end() ? known->second : loaded_[kernel_object] = learn(kernel_object);
-}
-
-void KernelTable::forget(hsa_executable_t executable) {
-  std::erase_if(loaded_,
-                [&](const auto& entry) { return entry.second.executable.handle == executable.handle; });
-}
-
-KernelTable::Entry KernelTable::learn(uint64_t kernel_object) {
-  const auto* address = reinterpret_cast<const void*>(kernel_object);
-  records::Kernel kernel{.id = recorder_.new_kernel_id(), .node = gpu_.node};
-  hsa_executable_t executable{};
-  if (hsa_.loader.hsa_ven_amd_loader_query_executable(address, &executable) == HSA_STATUS_SUCCESS) {
-    kernel.symbol = symbol_name(executable, kernel_object);
+  Entry& entry = known != loaded_.end() ? known->second : find_stranger(kernel_object);
+  if (entry.count == nullptr) {
+    apply_filter(executables_[entry.executable]);
+    entry.count = &*counts_.try_emplace(entry.symbol).first;
+    record(kernel_object, entry);
   }
-  if (kernel.symbol.empty()) kernel.symbol = "unknown_kernel";
+  return entry;
+}
 
+// A kernel whose loading we did not see.
+KernelTable::Entry& KernelTable::find_stranger(uint64_t kernel_object) {
+  hsa_executable_t executable{};
+  const hsa_status_t status = hsa_.loader.hsa_ven_amd_loader_query_executable(
+      reinterpret_cast<const void*>(kernel_object), &executable);
+  if (status == HSA_STATUS_SUCCESS && !executables_.contains(executable.handle)) learn(executable);
+  Entry& entry = loaded_[kernel_object];
+  if (entry.id == 0) {
+    entry = {recorder_.new_kernel_id(), "unknown_kernel", executable.handle};
+    Executable& owner = executables_[executable.handle];
+    owner.kernel_objects.push_back(kernel_object);
+    owner.filtered = false;
+  }
+  return entry;
+}
+
+// For all its kernels at once, since a question costs more than many answers.
+void KernelTable::apply_filter(Executable& executable) {
+  if (std::exchange(executable.filtered, true) || !job_.filter.tests_names()) return;
+  std::vector<std::string> symbols;
+  for (const uint64_t object : executable.kernel_objects) symbols.push_back(loaded_[object].symbol);
+  std::vector<records::NameAnswer> answers(symbols.size());
+  try {
+    answers = records::ask_names(job_.name_server, symbols);
+  } catch (const std::runtime_error& error) {
+    if (!std::exchange(filter_failed_, true)) {
+      recorder_.fail(std::string(error.what()) + "; so the filter selects none of the kernels in question");
+    }
+  }
+  for (size_t i = 0; i < answers.size(); ++i)
+    loaded_[executable.kernel_objects[i]].accepted = answers[i].accepted;
+}
+
+void KernelTable::record(uint64_t kernel_object, const Entry& entry) {
+  records::Kernel kernel{.id = entry.id, .node = gpu_.node, .symbol = entry.symbol};
   // The descriptor is in VRAM, which the CPU may be unable to reach, but the loader keeps a copy.
   const void* copy = nullptr;
-  if (hsa_.loader.hsa_ven_amd_loader_query_host_address(address, &copy) == HSA_STATUS_SUCCESS) {
+  if (hsa_.loader.hsa_ven_amd_loader_query_host_address(reinterpret_cast<const void*>(kernel_object),
+                                                        &copy) == HSA_STATUS_SUCCESS) {
     read_resources(*static_cast<const KernelDescriptor*>(copy), gpu_.target, kernel);
   }
   recorder_.add(kernel);
-
-  const auto [place, is_new] = symbols_.try_emplace(kernel.symbol);
-  if (is_new) place->second = {kernel.symbol, matcher_.accepts_kernel(kernel.symbol)};
-  return {kernel.id, &place->second, executable};
 }
 
-std::string KernelTable::symbol_name(hsa_executable_t executable, uint64_t kernel_object) const {
-  struct Search {
-    decltype(hsa_executable_symbol_get_info)* get_info;
-    uint64_t kernel_object;
-    std::string name;
-  } search{hsa_.core.hsa_executable_symbol_get_info_fn, kernel_object};
-  const auto visit = [](hsa_executable_t, hsa_executable_symbol_t symbol, void* data) {
-    auto& state = *static_cast<Search*>(data);
-    hsa_symbol_kind_t kind{};
-    uint64_t object = 0;
-    state.get_info(symbol, HSA_EXECUTABLE_SYMBOL_INFO_TYPE, &kind);
-    if (kind == HSA_SYMBOL_KIND_KERNEL)
-      state.get_info(symbol, HSA_EXECUTABLE_SYMBOL_INFO_KERNEL_OBJECT, &object);
-    if (object != state.kernel_object) return HSA_STATUS_SUCCESS;
-
-    uint32_t length = 0;
-    state.get_info(symbol, HSA_EXECUTABLE_SYMBOL_INFO_NAME_LENGTH, &length);
-    state.name.resize(length);
-    state.get_info(symbol, HSA_EXECUTABLE_SYMBOL_INFO_NAME, state.name.data());
-    return HSA_STATUS_INFO_BREAK;
-  };
-  hsa_.core.hsa_executable_iterate_symbols_fn(executable, visit, &search);
-  return std::move(search.name);
+void KernelTable::forget(hsa_executable_t executable) {
+  if (const auto gone = executables_.extract(executable.handle)) {
+    for (const uint64_t object : gone.mapped().kernel_objects) loaded_.erase(object);
+  }
 }
 
 }  // namespace aqlprof::tool

@@ -96,6 +96,12 @@ void hook(const ApiTable& table) {
     return apply_to_both(original.core.hsa_queue_inactivate_fn, front);
   };
   core.hsa_executable_load_agent_code_object_fn = load_agent_code_object;
+  core.hsa_executable_freeze_fn = [](hsa_executable_t executable, const char* options) {
+    const hsa_status_t status = original.core.hsa_executable_freeze_fn(executable, options);
+    if (Session* current = session; current != nullptr && status == HSA_STATUS_SUCCESS)
+      current->frozen(executable);
+    return status;
+  };
   core.hsa_executable_destroy_fn = [](hsa_executable_t executable) {
     if (Session* current = session) current->before_destroying(executable);
     return original.core.hsa_executable_destroy_fn(executable);

@@ -1,11 +1,11 @@
 #include "profiler/tool/queue.h"
 
 #include <fmt/core.h>
-#include <pthread.h>
 
 #include <chrono>
-#include <csignal>
 #include <utility>
+
+#include "base/deaf_thread.h"
 
 namespace aqlprof::tool {
 namespace {
@@ -14,18 +14,6 @@ namespace {
 constexpr size_t kMaxUnchecked = 64;
 
 constexpr std::chrono::seconds kDrainPatience(1);
-
-// The application's signals must go to the application's threads.
-template <typename Work>
-std::thread start_deaf_thread(Work work) {
-  sigset_t all;
-  sigset_t before;
-  sigfillset(&all);
-  pthread_sigmask(SIG_SETMASK, &all, &before);
-  const auto restore = [](sigset_t* mask) { pthread_sigmask(SIG_SETMASK, mask, nullptr); };
-  const std::unique_ptr<sigset_t, decltype(restore)> guard(&before, restore);
-  return std::thread(work);
-}
 
 }  // namespace
 

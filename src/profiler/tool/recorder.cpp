@@ -4,7 +4,6 @@
 #include <system_error>
 
 #include "base/escape.h"
-#include "profiler/records/kernel_name.h"
 
 namespace aqlprof::tool {
 

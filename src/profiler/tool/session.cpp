@@ -92,7 +92,8 @@ void Session::drain() const {
 void Session::code_object_loaded(hsa_executable_t executable, hsa_agent_t handle,
                                  hsa_loaded_code_object_t loaded) {
   const Agent* agent = find_agent(handle);
-  if (agent == nullptr || !agent->device || agent->job->trace.empty()) return;
+  if (agent == nullptr || !agent->device || !std::holds_alternative<records::Tracing>(agent->job->mode))
+    return;
   const auto info = [&](hsa_ven_amd_loader_loaded_code_object_info_t attribute) {
     uint64_t value = 0;
     hsa_.loader.hsa_ven_amd_loader_loaded_code_object_get_info(loaded, attribute, &value);
@@ -108,6 +109,12 @@ void Session::code_object_loaded(hsa_executable_t executable, hsa_agent_t handle
           info(HSA_VEN_AMD_LOADER_LOADED_CODE_OBJECT_INFO_CODE_OBJECT_STORAGE_MEMORY_BASE)),
       info(HSA_VEN_AMD_LOADER_LOADED_CODE_OBJECT_INFO_CODE_OBJECT_STORAGE_MEMORY_SIZE));
   context_.traces.add_code_object(executable.handle, object, agent->identity.target, elf);
+}
+
+void Session::frozen(hsa_executable_t executable) {
+  for (Agent& agent : agents_) {
+    if (agent.device) agent.device->learn(executable);
+  }
 }
 
 void Session::before_destroying(hsa_executable_t executable) {

@@ -30,6 +30,7 @@ class Session {
   void drain() const;
 
   void code_object_loaded(hsa_executable_t executable, hsa_agent_t agent, hsa_loaded_code_object_t loaded);
+  void frozen(hsa_executable_t executable);
   void before_destroying(hsa_executable_t executable);
   void before_destroying_signal();
 

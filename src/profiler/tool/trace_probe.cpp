@@ -6,11 +6,11 @@
 
 namespace aqlprof::tool {
 
-TraceProbe::TraceProbe(hsa_agent_t agent, const records::GpuJob& job, GpuMemory& memory, TraceStore& store,
-                       Recorder& recorder)
-    : agent_(agent), node_(job.node), memory_(memory), store_(store), recorder_(recorder) {
+TraceProbe::TraceProbe(hsa_agent_t agent, uint32_t node, const records::Tracing& tracing, GpuMemory& memory,
+                       TraceStore& store, Recorder& recorder)
+    : agent_(agent), node_(node), memory_(memory), store_(store), recorder_(recorder) {
   std::vector<aqlprofile_att_parameter_t> parameters;
-  for (const records::TraceParameter& parameter : job.trace) {
+  for (const records::TraceParameter& parameter : tracing.parameters) {
     parameters.push_back(std::bit_cast<aqlprofile_att_parameter_t>(parameter));
   }
   const aqlprofile_att_profile_t profile{agent, parameters.data(), static_cast<uint32_t>(parameters.size())};
@@ -66,7 +66,8 @@ void TraceProbe::collect(records::Dispatch& dispatch) {
   };
   const hsa_status_t status = aqlprofile_att_iterate_data(handle_, save, &walk);
   if (status == HSA_STATUS_ERROR_OUT_OF_RESOURCES) {
-    recorder_.warn(fmt::format("the trace of dispatch {} is cut short: {}", dispatch.id, library_error()));
+    recorder_.warn(fmt::format("the trace of dispatch {} is cut short: {}. Raise --att-buffer-size",
+                               dispatch.id, library_error()));
   } else {
     check_library(status, "cannot read the thread trace");
   }

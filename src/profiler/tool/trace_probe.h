@@ -14,8 +14,8 @@ namespace aqlprof::tool {
 class TraceProbe final : public Probe {
  public:
   // Throws std::runtime_error with the library's reason.
-  TraceProbe(hsa_agent_t agent, const records::GpuJob& job, GpuMemory& memory, TraceStore& store,
-             Recorder& recorder);
+  TraceProbe(hsa_agent_t agent, uint32_t node, const records::Tracing& tracing, GpuMemory& memory,
+             TraceStore& store, Recorder& recorder);
   ~TraceProbe() override;
 
   void open(std::vector<Packet>& packets) override;

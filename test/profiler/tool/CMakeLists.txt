@@ -1,6 +1,5 @@
-aqlprof_add_test(tool_test fake_runtime.cpp protocol_test.cpp queue_test.cpp runtime_test.cpp USES aqlprof_tool_core)
+aqlprof_add_test(tool_test fake_runtime.cpp queue_test.cpp runtime_test.cpp USES aqlprof_records aqlprof_tool_core)
 aqlprof_add_benchmark(tool_benchmark fake_runtime.cpp tool_benchmark.cpp USES aqlprof_tool_core)
-aqlprof_add_fuzzer(records_fuzzer records_fuzzer.cpp USES aqlprof_records)
 
 if(AQLPROF_BUILD_TESTS AND AQLPROF_KERNEL_COMPILER)
   add_subdirectory(apps)
@@ -11,3 +10,4 @@ if(AQLPROF_BUILD_TESTS AND AQLPROF_KERNEL_COMPILER)
     SANITIZERS="${AQLPROF_SANITIZE}")
   add_dependencies(tool_simulator_test aqlprof-sim aqlprof-tool tool_test_app)
 endif()
+add_subdirectory(../records records)

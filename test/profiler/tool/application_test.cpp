@@ -57,7 +57,13 @@ TEST_F(ProfiledRun, DescribesEachDispatchAndSample) {
   ASSERT_TRUE(is_clean(run_app({"launch", "3"})));
   const auto dispatches = all<Dispatch>();
   EXPECT_THAT(column(dispatches, &Dispatch::id), ElementsAre(1, 2, 3));
-  EXPECT_THAT(column(dispatches, &Dispatch::kernel), ElementsAre(1, 2, 1));
+  const auto kernels = all<records::Kernel>();
+  ASSERT_THAT(column(kernels, &records::Kernel::symbol), ElementsAre("first.kd", "second.kd"));
+  EXPECT_THAT(column(dispatches, &Dispatch::kernel),
+              ElementsAre(kernels[0].id, kernels[1].id, kernels[0].id));
+  // The program loads its five kernels twice, and takes one from each copy.
+  EXPECT_THAT(kernels[0].id, testing::AllOf(testing::Ge(1U), testing::Le(5U)));
+  EXPECT_THAT(kernels[1].id, testing::AllOf(testing::Ge(6U), testing::Le(10U)));
   EXPECT_THAT(column(dispatches, &Dispatch::launch), ElementsAre(1, 1, 2));
   EXPECT_THAT(dispatches.at(2).grid, ElementsAre(192, 1, 1));
   EXPECT_THAT(dispatches.at(2).values, ElementsAre(1, 1, 1, 0, 0, 0, 0, 0));
@@ -112,7 +118,7 @@ TEST_F(ProfiledRun, ManyDispatchesOnSmallQueuesNeedNoMoreMemory) {
 
 TEST_F(ProfiledRun, GroupsTakeTurns) {
   use({"gfx90a"});
-  job.gpus[0].groups.push_back({{.block = 3, .id = 2}});
+  std::get<records::Counting>(job.gpus[0].mode).groups.push_back({{.block = 3, .id = 2}});
   job.group_interval = 2;
   job.filter.dispatches = {2, 6};
   ASSERT_TRUE(is_clean(run_app({"launch", "7"})));
@@ -122,7 +128,7 @@ TEST_F(ProfiledRun, GroupsTakeTurns) {
 
 TEST_F(ProfiledRun, TimesDispatchesWithNoCounters) {
   use({"gfx90a"}, 2000);
-  job.gpus[0].groups.clear();
+  job.gpus[0].mode = records::Timing();
   ASSERT_TRUE(is_clean(run_app({"streams", "3"})));
   ASSERT_EQ(all<Dispatch>().size(), 6U);
   for (const Dispatch& dispatch : all<Dispatch>()) {

@@ -71,8 +71,8 @@ void add_kernels(tool::Runtime& hsa) {
   hsa.loader.hsa_ven_amd_loader_query_host_address = [](const void*, const void**) {
     return HSA_STATUS_ERROR;
   };
-  hsa.core.hsa_executable_iterate_symbols_fn = [](auto executable, auto visit, auto data) {
-    return visit(executable, {executable.handle}, data);
+  hsa.core.hsa_executable_iterate_agent_symbols_fn = [](auto executable, auto agent, auto visit, auto data) {
+    return visit(executable, agent, {executable.handle}, data);
   };
   hsa.core.hsa_executable_symbol_get_info_fn = [](hsa_executable_symbol_t symbol,
                                                   hsa_executable_symbol_info_t attribute, void* value) {

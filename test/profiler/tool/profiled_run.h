@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "profiler/records/job.h"
+#include "profiler/records/name_server.h"
 #include "profiler/records/records.h"
 #include "simulator/launch/launch.h"
 #include "support/process.h"
@@ -26,7 +27,7 @@ class ProfiledRun : public testing::Test {
       job.gpus.push_back(
           {.node = static_cast<uint32_t>(chips.size()),
            .topology = {chip.target, chip.xccs, chip.xccs * chip.engines, chip.active_cus(), chip.arrays},
-           .groups = {{kSqWaves}}});
+           .mode = records::Counting{{{kSqWaves}}}});
     }
   }
 
@@ -34,6 +35,8 @@ class ProfiledRun : public testing::Test {
     if (chips.empty()) use({"gfx90a"});
     std::filesystem::remove_all(job.records);
     std::filesystem::create_directories(job.records);
+    const records::NameServer names(job.filter);
+    job.name_server = names.address();
     write_job(folder.path() / "job", job);
     testing::internal::CaptureStderr();
     const sim::Simulation simulation(chips, AQLPROF_LIB_DIR);

@@ -1,6 +1,7 @@
 // Queues and turns, one packet at a time, on a GPU that the test drives.
 #include <gmock/gmock.h>
 
+#include "profiler/records/name_server.h"
 #include "profiler/records/records.h"
 #include "profiler/tool/fake_runtime.h"
 #include "support/process.h"
@@ -50,7 +51,10 @@ class Queues : public testing::Test {
   Queues() {
     job.records = folder.path();
     job.filter.include = "kernel_1";
-    job.gpus = {{.node = 1, .topology = {"gfx90a", 1, 8, 104, 1}, .groups = {{{.block = 6, .id = 4}}}}};
+    job.gpus = {{.node = 1,
+                 .topology = {"gfx90a", 1, 8, 104, 1},
+                 .mode = records::Counting{{{{.block = 6, .id = 4}}}}}};
+    job.name_server = names.emplace(job.filter).address();
   }
 
   Lane& add_lane(size_t gpu = 0) {
@@ -68,6 +72,7 @@ class Queues : public testing::Test {
 
   TempDir folder;
   records::Job job;
+  std::optional<records::NameServer> names;
   FakeSignal done;
   std::optional<tool::Context> context;
   std::deque<tool::Device> devices;

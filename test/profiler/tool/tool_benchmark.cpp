@@ -23,7 +23,8 @@ records::Job five_counters(const std::filesystem::path& folder) {
     for (uint32_t channel = 0; channel < 32; ++channel) events.push_back({12, channel, id});
   }
   records::Job job{.records = folder};
-  for (const uint32_t node : {1, 2}) job.gpus.push_back({node, "", {"gfx90a", 1, 8, 104, 1}, {events}});
+  for (const uint32_t node : {1, 2})
+    job.gpus.push_back({node, "", {"gfx90a", 1, 8, 104, 1}, records::Counting{{events}}});
   return job;
 }
 

@@ -20,9 +20,8 @@ class Traced : public ProfiledRun {
  protected:
   void trace_on(const char* chip) {
     use({chip});
-    job.gpus[0].groups.clear();
-    job.gpus[0].trace = {{HSA_VEN_AMD_AQLPROFILE_PARAMETER_NAME_SE_MASK, 0b11},
-                         {HSA_VEN_AMD_AQLPROFILE_PARAMETER_NAME_ATT_BUFFER_SIZE, 1 << 20}};
+    job.gpus[0].mode = records::Tracing{{{HSA_VEN_AMD_AQLPROFILE_PARAMETER_NAME_SE_MASK, 0b11},
+                                         {HSA_VEN_AMD_AQLPROFILE_PARAMETER_NAME_ATT_BUFFER_SIZE, 1 << 20}}};
   }
 };
 

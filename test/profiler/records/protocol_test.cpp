@@ -1,10 +1,11 @@
-// Jobs, filters and record files.
+// Jobs and record files.
+#include <fcntl.h>
 #include <gmock/gmock.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 #include <csignal>
 
-#include "base/escape.h"
 #include "profiler/records/job.h"
 #include "profiler/records/records.h"
 #include "support/process.h"
@@ -12,77 +13,31 @@
 namespace aqlprof::test {
 namespace {
 
-using records::NameForm;
 using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::ThrowsMessage;
 
-TEST(KernelName, HasThreeForms) {
-  const std::string symbol = "_ZN2la5scaleIfLi4EEEvPT_i.kd";
-  EXPECT_EQ(displayed_name(symbol, NameForm::kMangled), symbol);
-  EXPECT_EQ(displayed_name(symbol, NameForm::kDemangled), "void la::scale<float, 4>(float*, int)");
-  EXPECT_EQ(displayed_name(symbol, NameForm::kTruncated), "scale");
-  EXPECT_EQ(displayed_name("_ZN12_GLOBAL__N_13addEPFviE.kd", NameForm::kTruncated), "add");
-}
-
-TEST(KernelName, StaysAsItIsUnlessMangled) {
-  for (const std::string name : {"f", "_Zbroken", "a>b", "()", "a:", ""}) {
-    EXPECT_EQ(displayed_name(name + ".kd", NameForm::kDemangled), name);
-    EXPECT_EQ(displayed_name(name + ".kd", NameForm::kTruncated), name);
-  }
-  EXPECT_EQ(terminal_text("a\x1b[2J\n"), "a\\x1b[2J\\x0a");
-}
-
-TEST(KernelFilter, SearchesTheDisplayedNameAndExclusionWins) {
-  const records::KernelMatcher matcher({.include = "scale<|^add$", .exclude = "double"});
-  EXPECT_TRUE(matcher.accepts_kernel("_ZN2la5scaleIfLi4EEEvPT_i.kd"));
-  EXPECT_FALSE(matcher.accepts_kernel("_ZN2la5scaleIdLi4EEEvPT_i.kd"));
-  EXPECT_TRUE(matcher.accepts_kernel("add.kd"));
-  EXPECT_FALSE(matcher.accepts_kernel("adder.kd"));
-
-  const records::KernelMatcher parts({.name_form = NameForm::kMangled, .substrings = {"x", "d.kd"}});
-  EXPECT_TRUE(parts.accepts_kernel("add.kd"));
-  EXPECT_FALSE(parts.accepts_kernel("sub.kd"));
-}
-
-TEST(KernelFilter, RangesIncludeBothEnds) {
-  const records::KernelMatcher matcher({.launches = {{1, 1}, {3, 4}}, .dispatches = {10, 20}});
-  std::vector<uint64_t> accepted;
-  for (uint64_t launch = 1; launch <= 5; ++launch) {
-    if (matcher.accepts_launch(launch, 20)) accepted.push_back(launch);
-  }
-  EXPECT_THAT(accepted, ElementsAre(1, 3, 4));
-  EXPECT_FALSE(matcher.accepts_launch(1, 9));
-  EXPECT_FALSE(matcher.accepts_launch(1, 21));
-}
-
-TEST(KernelFilter, BearsHugeNamesAndRefusesBadExpressions) {
-  EXPECT_TRUE(records::KernelMatcher({.include = "^(a*)*b"}).accepts_kernel(std::string(100'000, 'a') + "b"));
-  const auto refuses = [](const std::string& expression, const char* cause) {
-    EXPECT_THAT([&] { records::KernelMatcher({.exclude = expression}); },
-                ThrowsMessage<std::invalid_argument>(HasSubstr(cause)));
-  };
-  refuses("scale(", "'scale('");
-  refuses("(a)\\1", "back-references");
-  refuses(std::string(5000, 'a'), "the limit is 4096");
-}
-
 TEST(Job, ComesBackFromItsFile) {
   const TempDir folder;
   const auto file = folder.path() / "job";
-  records::Job job{.records = "/r", .filter = {.include = "x", .launches = {{2, 3}}}, .group_interval = 7};
-  job.gpus = {{.node = 2, .groups = {{{6, 1, 4, metrics::Accumulation::kHighRes}}, {}}}, {.trace = {{5, 3}}}};
+  records::Job job{.records = "/r",
+                   .filter = {.include = "x", .launches = {{2, 3}}},
+                   .group_interval = 7,
+                   .name_server = "s"};
+  const records::Counting counting{{{{6, 1, 4, metrics::Accumulation::kHighRes}}, {}}};
+  job.gpus = {{.node = 2, .mode = counting}, {.mode = records::Tracing{{{5, 3}}}}, {}};
   write_job(file, job);
   const records::Job back = records::read_job(file);
   EXPECT_EQ(back.records, "/r");
-  EXPECT_EQ(back.gpus.at(0).groups, job.gpus[0].groups);
-  EXPECT_EQ(back.gpus.at(1).trace.at(0).value, 3U);
+  EXPECT_EQ(std::get<records::Counting>(back.gpus.at(0).mode).groups, counting.groups);
+  EXPECT_EQ(std::get<records::Tracing>(back.gpus.at(1).mode).parameters.at(0).value, 3U);
+  EXPECT_TRUE(std::holds_alternative<records::Timing>(back.gpus.at(2).mode));
   EXPECT_EQ(back.filter.launches.at(0).last, 3U);
   EXPECT_EQ(back.group_interval, 7U);
 
   std::filesystem::resize_file(file, file_size(file) - 1);
   EXPECT_THAT([&] { records::read_job(file); }, ThrowsMessage<std::runtime_error>(HasSubstr("is damaged")));
-  job.gpus[0].trace = {{}};
+  job.name_server.clear();
   EXPECT_THROW(write_job(file, job), std::invalid_argument);
 }
 
@@ -160,6 +115,53 @@ TEST_F(Records, OfALaterReleaseAreReadAsFarAsKnown) {
        "new",
        17});
   EXPECT_EQ(records::read_all<records::Notice>(folder.path()).at(0).text, "x");
+}
+
+TEST_F(Records, GiveAbsentFieldsTheirDefaults) {
+  writer.add(records::Dispatch{.id = 1, .launch = 5, .values = {7}, .traced_with = 9});
+  writer.write({"\5\0\0\0\x08\0\0\0\2\0\0\0\0\0\0\0", 16});
+  const records::Dispatch second = records::read_all<records::Dispatch>(folder.path()).at(1);
+  EXPECT_EQ(second.id, 2U);
+  EXPECT_EQ(second.launch + second.values.size() + second.traced_with, 0U);
+}
+
+TEST_F(Records, NeverGoIntoAFileThatTookTheirDescriptor) {
+  const std::filesystem::path own = folder.write("own", "");
+  int taken = -1;
+  for (const auto& entry : std::filesystem::directory_iterator("/proc/self/fd")) {
+    std::error_code ignored;
+    if (equivalent(entry.path(), writer.path(), ignored)) taken = std::stoi(entry.path().filename());
+  }
+  const int opened = open(own.c_str(), O_WRONLY);
+  ASSERT_EQ(dup2(opened, taken), taken);
+  writer.add(records::Notice{false, "text"});
+  EXPECT_EQ(read_file(own), "");
+  EXPECT_EQ(records::read_all<records::Notice>(folder.path()).size(), 1U);
+  close(opened);
+  close(taken);
+}
+
+// Release 1.0.0 wrote these files, on a simulated gfx90a.
+TEST(Version1, CountersOpenWhole) {
+  const std::filesystem::path folder = VERSION_1_DIR "/counters";
+  EXPECT_THAT(records::tally_records(folder), testing::FieldsAre(1, 3, 2, testing::IsEmpty()));
+  EXPECT_THAT(records::read_all<records::Process>(folder).at(0).command, ElementsAre("./app", "launch", "3"));
+  EXPECT_EQ(records::read_all<records::GpuSeen>(folder).at(0).target, "gfx90a");
+  EXPECT_EQ(records::read_all<records::Layout>(folder).at(0).samples.at(7).place[metrics::kShaderEngine], 7);
+  EXPECT_EQ(records::read_all<records::Kernel>(folder).at(1).symbol, "second.kd");
+  const records::Dispatch last = records::read_all<records::Dispatch>(folder).at(2);
+  EXPECT_THAT(last.grid, ElementsAre(192, 1, 1));
+  EXPECT_THAT(last.values, ElementsAre(1, 1, 1, 0, 0, 0, 0, 0));
+  EXPECT_EQ(last.traced_with, 0U);
+}
+
+TEST(Version1, TracesOpenWhole) {
+  const std::filesystem::path folder = VERSION_1_DIR "/trace";
+  EXPECT_THAT(records::read_all<records::TraceFile>(folder),
+              ElementsAre(testing::FieldsAre(1, 1, 0, "../../out_1_shader_engine_0_1.att")));
+  EXPECT_EQ(records::read_all<records::CodeObject>(folder).at(0).path,
+            "../../out_gfx90a_code_object_id_1.out");
+  EXPECT_THAT(records::read_all<records::Notice>(folder).at(0).text, HasSubstr("cut short"));
 }
 
 TEST_F(Records, ThatAreDamagedAreRefusedWithTheCause) {
