@@ -1,6 +1,9 @@
 #include "profiler/records/job.h"
 
+#include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include <cerrno>
 #include <cstdlib>
@@ -34,9 +37,15 @@ inline constexpr auto kFields<KernelFilter> =
     std::tuple{&KernelFilter::name_form,  &KernelFilter::include,  &KernelFilter::exclude,
                &KernelFilter::substrings, &KernelFilter::launches, &KernelFilter::dispatches};
 template <>
-inline constexpr auto kFields<Job> =
-    std::tuple{&Job::records,       &Job::gpus,         &Job::filter,        &Job::group_interval,
-               &Job::serialise_all, &Job::trace_prefix, &Job::stall_seconds, &Job::name_server};
+inline constexpr auto kFields<Period> = std::tuple{&Period::delay, &Period::length, &Period::repeats};
+template <>
+inline constexpr auto kFields<HostJob> =
+    std::tuple{&HostJob::domains,        &HostJob::copies,       &HostJob::allocations, &HostJob::streams,
+               &HostJob::rename_kernels, &HostJob::start_paused, &HostJob::nest_pauses, &HostJob::periods};
+template <>
+inline constexpr auto kFields<Job> = std::tuple{&Job::records,        &Job::gpus,          &Job::filter,
+                                                &Job::group_interval, &Job::serialise_all, &Job::trace_prefix,
+                                                &Job::stall_seconds,  &Job::name_server,   &Job::host};
 
 namespace {
 
@@ -87,6 +96,24 @@ Job read_job(const std::filesystem::path& file) {
   }
   check(job);
   return job;
+}
+
+bool job_is_in_use(const std::filesystem::path& file) {
+  const int job = open(file.c_str(), O_RDONLY | O_CLOEXEC);
+  if (job < 0) return false;
+  struct flock lock = {.l_type = F_WRLCK};
+  const bool locked = fcntl(job, F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
+  close(job);
+  return locked;
+}
+
+// The mapping keeps the file open, and so the lock, which a forked child shares.
+void mark_job_in_use(const char* file) {
+  const int job = open(file, O_RDONLY | O_CLOEXEC);
+  if (job < 0) return;
+  struct flock lock = {.l_type = F_RDLCK};
+  if (fcntl(job, F_OFD_SETLK, &lock) == 0) static_cast<void>(mmap(nullptr, 1, PROT_NONE, MAP_SHARED, job, 0));
+  close(job);
 }
 
 void attach_tool(std::map<std::string, std::string>& environment, const std::filesystem::path& library_dir,

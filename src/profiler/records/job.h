@@ -10,6 +10,7 @@
 
 #include "profiler/metrics/counter.h"
 #include "profiler/metrics/counter_blocks.h"
+#include "profiler/records/domain.h"
 #include "profiler/records/kernel_filter.h"
 
 namespace aqlprof::records {
@@ -45,6 +46,31 @@ struct GpuJob {
   uint32_t gpu_id = 0;  // the driver's id, for its profiler request; 0 to make none
 };
 
+// Collection is off for `delay`, and then on for `length`, both in nanoseconds.
+struct Period {
+  uint64_t delay = 0;
+  uint64_t length = 0;
+  uint64_t repeats = 1;  // 0 for ever
+};
+
+// What is followed on the host, and when anything is collected at all.
+struct HostJob {
+  std::vector<Domain> domains;  // of the spans to record
+  bool copies = false;
+  bool allocations = false;
+  bool streams = false;         // dispatches get their stream and call, even if nothing above is asked for
+  bool rename_kernels = false;  // after their thread's innermost range
+  bool start_paused = false;    // until roctxProfilerResume
+  bool nest_pauses = false;     // it takes as many resumes as there were pauses, and the other way round
+  std::vector<Period> periods;  // one after another, from the start of each process; none for always
+
+  // If not, HIP and ROCTx are left alone, and the program's own pauses have no effect.
+  bool any() const {
+    return !domains.empty() || copies || allocations || streams || rename_kernels || start_paused ||
+           !periods.empty();
+  }
+};
+
 struct Job {
   std::filesystem::path records;  // an existing folder, as an absolute path
   std::vector<GpuJob> gpus;       // one that is not listed is left alone, with a warning if it is used
@@ -56,6 +82,7 @@ struct Job {
   std::filesystem::path trace_prefix;
   double stall_seconds = 5;  // after which a kernel that holds the GPU is named
   std::string name_server;   // NameServer::address(), which a filter that tests names needs
+  HostJob host;
 };
 
 // Both throw std::exception, with the cause. The file is private to one build of aqlprof.
@@ -65,8 +92,15 @@ Job read_job(const std::filesystem::path& file);
 // Names the job's file.
 inline constexpr const char* kJobVariable = "AQLPROF_JOB";
 
+// After the program has ended: whether processes that it started with this job are still running.
+bool job_is_in_use(const std::filesystem::path& file);
+
+// Makes that true for as long as this process runs its present program. Takes no descriptor.
+void mark_job_in_use(const char* file);
+
 // Adds the variables that attach the tool to those that a child is to get. Lists, such as LD_PRELOAD, go on
 // from their value in `environment`, or else from our own. `library_dir` holds the folder `aqlprof`.
+// The job must have been written.
 void attach_tool(std::map<std::string, std::string>& environment, const std::filesystem::path& library_dir,
                  const std::filesystem::path& job_file);
 

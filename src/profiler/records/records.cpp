@@ -25,15 +25,17 @@ template <>
 inline constexpr auto kFields<Layout> =
     std::tuple{&Layout::id, &Layout::node, &Layout::group, &Layout::samples};
 template <>
-inline constexpr auto kFields<Kernel> = std::tuple{
-    &Kernel::id,    &Kernel::node,      &Kernel::symbol,        &Kernel::vgprs,     &Kernel::agprs,
-    &Kernel::sgprs, &Kernel::lds_bytes, &Kernel::scratch_bytes, &Kernel::wave_size, &Kernel::wgp_mode};
+inline constexpr auto kFields<Kernel> =
+    std::tuple{&Kernel::id,        &Kernel::node,     &Kernel::symbol,    &Kernel::vgprs,
+               &Kernel::agprs,     &Kernel::sgprs,    &Kernel::lds_bytes, &Kernel::scratch_bytes,
+               &Kernel::wave_size, &Kernel::wgp_mode, &Kernel::renamed};
 template <>
 inline constexpr auto kFields<Dispatch> =
-    std::tuple{&Dispatch::id,        &Dispatch::launch,        &Dispatch::node,   &Dispatch::queue,
-               &Dispatch::thread,    &Dispatch::kernel,        &Dispatch::grid,   &Dispatch::workgroup,
-               &Dispatch::lds_bytes, &Dispatch::scratch_bytes, &Dispatch::start,  &Dispatch::end,
-               &Dispatch::selected,  &Dispatch::layout,        &Dispatch::values, &Dispatch::traced_with};
+    std::tuple{&Dispatch::id,          &Dispatch::launch,        &Dispatch::node,   &Dispatch::queue,
+               &Dispatch::thread,      &Dispatch::kernel,        &Dispatch::grid,   &Dispatch::workgroup,
+               &Dispatch::lds_bytes,   &Dispatch::scratch_bytes, &Dispatch::start,  &Dispatch::end,
+               &Dispatch::selected,    &Dispatch::layout,        &Dispatch::values, &Dispatch::traced_with,
+               &Dispatch::correlation, &Dispatch::stream,        &Dispatch::range};
 template <>
 inline constexpr auto kFields<TraceFile> =
     std::tuple{&TraceFile::dispatch, &TraceFile::node, &TraceFile::engine, &TraceFile::path};
@@ -42,6 +44,19 @@ inline constexpr auto kFields<CodeObject> = std::tuple{
     &CodeObject::id, &CodeObject::node, &CodeObject::address, &CodeObject::size, &CodeObject::path};
 template <>
 inline constexpr auto kFields<Notice> = std::tuple{&Notice::is_error, &Notice::text};
+template <>
+inline constexpr auto kFields<Span> =
+    std::tuple{&Span::domain, &Span::thread, &Span::correlation, &Span::parent,
+               &Span::start,  &Span::end,    &Span::any_thread,  &Span::name};
+template <>
+inline constexpr auto kFields<Copy> = std::tuple{
+    &Copy::thread,      &Copy::correlation, &Copy::stream,   &Copy::source_node, &Copy::destination_node,
+    &Copy::from_device, &Copy::to_device,   &Copy::pageable, &Copy::bytes,       &Copy::start,
+    &Copy::end};
+template <>
+inline constexpr auto kFields<Allocation> =
+    std::tuple{&Allocation::operation, &Allocation::thread, &Allocation::correlation, &Allocation::node,
+               &Allocation::address,   &Allocation::bytes,  &Allocation::start,       &Allocation::end};
 
 namespace {
 
@@ -80,6 +95,25 @@ void encode(const Record& record, std::string& bytes) {
   const RecordHeader header{static_cast<uint32_t>(record.index() + 1),
                             static_cast<uint32_t>(bytes.size() - start - sizeof header)};
   std::memcpy(&bytes[start], &header, sizeof header);
+}
+
+void encode(const Span& span, std::string_view name, std::string& bytes) {
+  constexpr uint32_t kKind = 9;
+  static_assert(std::is_same_v<std::variant_alternative_t<kKind - 1, Record>, Span>);
+  struct [[gnu::packed]] Head {
+    uint32_t kind, size;
+    Domain domain;
+    uint32_t thread;
+    uint64_t correlation, parent, start, end;
+    bool any_thread;
+    uint32_t name_size;
+  };
+  name = name.substr(0, kMaxRecordSize - sizeof(Head));
+  const auto name_size = static_cast<uint32_t>(name.size());
+  const uint32_t size = sizeof(Head) - sizeof(RecordHeader) + name_size;
+  const Head head{kKind,       size,       span.domain, span.thread,     span.correlation,
+                  span.parent, span.start, span.end,    span.any_thread, name_size};
+  bytes.append(reinterpret_cast<const char*>(&head), sizeof head).append(name);
 }
 
 RecordWriter::RecordWriter(const std::filesystem::path& folder, uint32_t pid) {
@@ -235,6 +269,9 @@ Tally tally_records(const std::filesystem::path& folder) {
           if (!process->refusal.empty()) add_error(process->refusal);
         } else if (const auto* notice = std::get_if<Notice>(record); notice != nullptr && notice->is_error) {
           add_error(notice->text);
+        } else if (std::holds_alternative<Span>(*record) || std::holds_alternative<Copy>(*record) ||
+                   std::holds_alternative<Allocation>(*record)) {
+          ++tally.traced;
         }
       }
     } catch (const std::runtime_error& error) {

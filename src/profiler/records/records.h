@@ -3,7 +3,8 @@
 // Order: Process comes first. A GpuSeen, Layout or Kernel comes before every record that names it, and a
 // trace's TraceFiles come just before its last dispatch, or later if the program ended first. Dispatches are
 // in the order in which they finished. For one queue that is the order of `id`; between queues and GPUs there
-// is no bound on how far they stray from it.
+// is no bound on how far they stray from it. A thread's spans and allocations are in the order in which they
+// ended; they and the copies are in no order with other records.
 //
 // A dispatch is in the file before the application can see, through any signal, that it has finished.
 #pragma once
@@ -15,10 +16,12 @@
 #include <fstream>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <variant>
 #include <vector>
 
 #include "profiler/metrics/counter.h"
+#include "profiler/records/domain.h"
 
 namespace aqlprof::records {
 
@@ -63,9 +66,11 @@ struct Kernel {
   uint32_t scratch_bytes = 0;  // the static part, for each work-item
   uint32_t wave_size = 0;      // 0 if the descriptor could not be read; then so are the other resources
   bool wgp_mode = false;
+  std::string renamed;  // the real symbol, if `symbol` is a range's name. Such a kernel has an id of its own.
 };
 
-// Every dispatch on a GPU that is not left alone, whether the filter selected it or not.
+// Every dispatch on a GPU that is not left alone, whether the filter selected it or not, except while
+// collection is paused.
 struct Dispatch {
   uint64_t id = 0;      // from 1, in the order of submission over the whole process
   uint64_t launch = 0;  // from 1, among the launches of this symbol on this GPU
@@ -83,6 +88,9 @@ struct Dispatch {
   uint32_t layout = 0;    // 0 if it took no group's turn
   std::vector<uint64_t> values;
   uint64_t traced_with = 0;  // the earlier dispatch whose TraceFiles hold this one's waves too, or 0
+  uint64_t correlation = 0;  // of the outermost call that made it; 0 if no calls are followed
+  uint32_t stream = 0;       // HIP's, from 1 in the order of creation; 0 for the null stream or none
+  std::string range;         // the innermost one that its thread had pushed
 };
 
 // Paths are relative to the folder of the record file.
@@ -108,11 +116,57 @@ struct Notice {
   std::string text;
 };
 
+// A call, a mark (which ends where it starts) or a range.
+struct Span {
+  Domain domain = Domain::kHipRuntime;
+  uint32_t thread = 0;       // in which it started
+  uint64_t correlation = 0;  // from 1, and unique in the process
+  uint64_t parent = 0;       // the call or pushed range that was open in its thread, or 0
+  uint64_t start = 0;
+  uint64_t end = 0;
+  bool any_thread = false;  // a range that is started and stopped by its id, and nests with nothing
+  std::string name;         // the function, or the message
+};
+
+inline constexpr uint32_t kNoNode = UINT32_MAX;
+
+// Times are those of the copy itself, not of the call.
+struct Copy {
+  uint32_t thread = 0;
+  uint64_t correlation = 0;  // as for a dispatch
+  uint32_t stream = 0;
+  uint32_t source_node = kNoNode;
+  uint32_t destination_node = kNoNode;
+  bool from_device = false;
+  bool to_device = false;
+  bool pageable = false;  // the program gave HIP host memory that is not pinned
+  uint64_t bytes = 0;
+  uint64_t start = 0;
+  uint64_t end = 0;
+};
+
+struct Allocation {
+  enum class Operation : uint8_t { kAllocate, kFree, kVirtualAllocate, kVirtualFree };
+
+  Operation operation = Operation::kAllocate;
+  uint32_t thread = 0;
+  uint64_t correlation = 0;  // as for a dispatch
+  uint32_t node = kNoNode;   // of the memory. This and `bytes` are not known when it is freed.
+  uint64_t address = 0;      // or the handle, for virtual memory
+  uint64_t bytes = 0;
+  uint64_t start = 0;
+  uint64_t end = 0;
+};
+
 // The position of an alternative is its number in the file: add only at the end.
-using Record = std::variant<Process, GpuSeen, Layout, Kernel, Dispatch, TraceFile, CodeObject, Notice>;
+using Record = std::variant<Process, GpuSeen, Layout, Kernel, Dispatch, TraceFile, CodeObject, Notice, Span,
+                            Copy, Allocation>;
 
 // Appends a record's bytes, for RecordWriter::write.
 void encode(const Record& record, std::string& bytes);
+
+// The same, for a span with this name in place of its own. It is quick enough for every traced call.
+void encode(const Span& span, std::string_view name, std::string& bytes);
 
 // Safe from many threads, and in a program that closes descriptors which are not its own.
 class RecordWriter {
@@ -192,6 +246,7 @@ struct Tally {
   uint64_t attached = 0;  // processes
   uint64_t dispatches = 0;
   uint64_t selected = 0;
+  uint64_t traced = 0;  // spans, copies and allocations
   // Without repeats: refusals, failed writes, unreadable files and error notices.
   std::vector<std::string> errors;
 };

@@ -141,27 +141,38 @@ TEST_F(Records, NeverGoIntoAFileThatTookTheirDescriptor) {
   close(taken);
 }
 
+TEST_F(Records, HoldASpanInTheSameBytesByEitherWay) {
+  const records::Span span{records::Domain::kHsaAmd, 2, 3, 4, 5, 6, true, "name"};
+  std::string general;
+  std::string quick;
+  encode(span, general);
+  encode(span, "name", quick);
+  EXPECT_EQ(quick, general);
+  writer.write(quick);
+  EXPECT_THAT(records::read_all<records::Span>(folder.path()),
+              ElementsAre(testing::FieldsAre(records::Domain::kHsaAmd, 2, 3, 4, 5, 6, true, "name")));
+}
+
 // Release 1.0.0 wrote these files, on a simulated gfx90a.
 TEST(Version1, CountersOpenWhole) {
-  const std::filesystem::path folder = VERSION_1_DIR "/counters";
-  EXPECT_THAT(records::tally_records(folder), testing::FieldsAre(1, 3, 2, testing::IsEmpty()));
-  EXPECT_THAT(records::read_all<records::Process>(folder).at(0).command, ElementsAre("./app", "launch", "3"));
+  const std::filesystem::path folder = VERSION_1_DIR "/pass_1";
+  EXPECT_THAT(records::tally_records(folder), testing::FieldsAre(1, 5, 5, 0, testing::IsEmpty()));
+  EXPECT_THAT(records::read_all<records::Process>(folder).at(0).command, ElementsAre("./app", "names"));
   EXPECT_EQ(records::read_all<records::GpuSeen>(folder).at(0).target, "gfx90a");
-  EXPECT_EQ(records::read_all<records::Layout>(folder).at(0).samples.at(7).place[metrics::kShaderEngine], 7);
-  EXPECT_EQ(records::read_all<records::Kernel>(folder).at(1).symbol, "second.kd");
-  const records::Dispatch last = records::read_all<records::Dispatch>(folder).at(2);
-  EXPECT_THAT(last.grid, ElementsAre(192, 1, 1));
-  EXPECT_THAT(last.values, ElementsAre(1, 1, 1, 0, 0, 0, 0, 0));
-  EXPECT_EQ(last.traced_with, 0U);
+  const records::Kernel heavy = records::read_all<records::Kernel>(folder).at(4);
+  EXPECT_THAT(heavy, testing::FieldsAre(5, 1, "heavy.kd", 100, 4, 48, 4096, 0, 64, false, ""));
+  const records::Dispatch last = records::read_all<records::Dispatch>(folder).at(4);
+  EXPECT_THAT(last.grid, ElementsAre(64, 1, 1));
+  EXPECT_EQ(last.values.size(), records::read_all<records::Layout>(folder).at(0).samples.size());
+  EXPECT_EQ(last.traced_with + last.correlation + last.stream + last.range.size(), 0U);
 }
 
 TEST(Version1, TracesOpenWhole) {
-  const std::filesystem::path folder = VERSION_1_DIR "/trace";
+  const std::filesystem::path folder = VERSION_1_DIR "/pass_3";
   EXPECT_THAT(records::read_all<records::TraceFile>(folder),
               ElementsAre(testing::FieldsAre(1, 1, 0, "../../out_1_shader_engine_0_1.att")));
-  EXPECT_EQ(records::read_all<records::CodeObject>(folder).at(0).path,
-            "../../out_gfx90a_code_object_id_1.out");
-  EXPECT_THAT(records::read_all<records::Notice>(folder).at(0).text, HasSubstr("cut short"));
+  EXPECT_EQ(records::read_all<records::CodeObject>(folder).at(4).path,
+            "../../out_gfx90a_code_object_id_5.out");
 }
 
 TEST_F(Records, ThatAreDamagedAreRefusedWithTheCause) {
