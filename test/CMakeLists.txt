@@ -5,7 +5,7 @@ if(AQLPROF_BUILD_BENCHMARKS)
   find_package(benchmark REQUIRED)
 endif()
 
-foreach(folder support library/hw library/pm4 library/api)
+foreach(folder support library/hw library/pm4 library/api library/stream)
   add_subdirectory(${folder})
 endforeach()
 if(AQLPROF_BUILD_TOOLS)

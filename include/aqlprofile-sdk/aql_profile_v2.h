@@ -1,5 +1,5 @@
 /** @file
- * The `aqlprofile_*` API of libhsa-amd-aqlprofile64.so: packets for counters and thread traces.
+ * The `aqlprofile_*` API of libhsa-amd-aqlprofile64.so: packets for counters, thread traces and streams.
  *
  * Every call may be made from any thread. After a failure, hsa_ven_amd_aqlprofile_error_string() gives the
  * cause to the thread that made the call. The library fills in the body of a packet; its header and
@@ -182,7 +182,7 @@ typedef enum {
   AQLPROFILE_ACCUMULATION_LAST = 3
 } aqlprofile_accumulation_type_t;
 
-/** Options of an event. Only `sq_flags.accum` may be set, and only in block SQ. */
+/** Options of an event: `sq_flags.accum` for counters of block SQ, and `spm_flags.depth` for a stream. */
 typedef union {
   uint32_t raw;
   struct {
@@ -192,7 +192,7 @@ typedef union {
   } sq_flags;
   struct {
     uint32_t _reserved : 28;
-    uint32_t depth : 4;
+    uint32_t depth : 4; /**< An aqlprofile_spm_depth_t. */
   } spm_flags;
 } aqlprofile_pmc_event_flags_t;
 
@@ -393,6 +393,152 @@ hsa_status_t aqlprofile_att_update_buffer_status(aqlprofile_att_buffer_status_t*
 /** The `read_offset` of the last swap that aqlprofile_att_update_buffer_status() reported; only gfx9 has one
  * that is not 0. This call is aqlprof's own: AMD's library lacks it. */
 hsa_status_t aqlprofile_att_get_read_offset(uint64_t* read_offset, aqlprofile_handle_t packets, int engine);
+
+/** @} */
+/** @defgroup aqlprofile_stream Streaming counters
+ * @{ */
+
+/** The width of a streamed value. By default it is 16 bits, but 32 in gfx9's SQ and gfx12's SQG, which have
+ * no other. */
+typedef enum {
+  AQLPROFILE_SPM_DEPTH_NONE = 0,
+  AQLPROFILE_SPM_DEPTH_16_BITS = 1,
+  AQLPROFILE_SPM_DEPTH_32_BITS = 2,
+  AQLPROFILE_SPM_DEPTH_64_BITS = 3 /**< No GPU has it. */
+} aqlprofile_spm_depth_t;
+
+/** The settings of a stream. */
+typedef enum {
+  AQLPROFILE_SPM_PARAMETER_TYPE_BUFFER_SIZE = 0,     /**< Bytes of the host's memory; 64 MiB by default. */
+  AQLPROFILE_SPM_PARAMETER_TYPE_SAMPLE_INTERVAL = 1, /**< Cycles; 8192 by default. gfx9 rounds it to 32. */
+  AQLPROFILE_SPM_PARAMETER_TYPE_TIMEOUT = 2,         /**< Milliseconds that samples may wait for delivery. */
+  AQLPROFILE_SPM_PARAMETER_TYPE_SAMPLE_MODE = 3,     /**< An aqlprofile_spm_parameter_interval_mode_t. */
+  AQLPROFILE_SPM_PARAMETER_TYPE_LAST = 4
+} aqlprofile_spm_parameter_type_t;
+
+/** The clock whose cycles the interval counts. */
+typedef enum {
+  AQLPROFILE_SPM_PARAMETER_SAMPLE_MODE_SCLK = 0,  /**< The shader clock, which is the default. */
+  AQLPROFILE_SPM_PARAMETER_SAMPLE_MODE_REFCLK = 1 /**< The reference clock; gfx12 only. */
+} aqlprofile_spm_parameter_interval_mode_t;
+
+/** One setting of a stream. */
+typedef struct {
+  aqlprofile_spm_parameter_type_t type; /**< Which setting. */
+  uint64_t value;                       /**< A later value replaces an earlier one. */
+} aqlprofile_spm_parameter_t;
+
+/** The sample intervals that one clock allows. */
+typedef struct {
+  uint64_t min_interval;                         /**< In cycles. */
+  uint64_t max_interval;                         /**< In cycles. */
+  aqlprofile_spm_parameter_interval_mode_t mode; /**< The clock. */
+} aqlprofile_spm_interval_range_t;
+
+/** The values that a GPU allows for one setting. */
+typedef struct aqlprofile_spm_available_configuration_t {
+  aqlprofile_spm_parameter_type_t type;     /**< Always AQLPROFILE_SPM_PARAMETER_TYPE_SAMPLE_INTERVAL. */
+  aqlprofile_spm_interval_range_t interval; /**< Its range. */
+} aqlprofile_spm_available_configuration_t;
+
+/** What to stream. */
+typedef struct {
+  aqlprofile_agent_handle_t aql_agent;    /**< A registered GPU. */
+  hsa_agent_t hsa_agent;                  /**< The same GPU, as the runtime knows it. */
+  const aqlprofile_pmc_event_t* events;   /**< One for each instance of a block that is to count. */
+  size_t event_count;                     /**< At most 4096. */
+  aqlprofile_spm_parameter_t* parameters; /**< Only read. */
+  size_t parameter_count;                 /**< At most 4096. */
+  size_t reserved;                        /**< Not used. */
+  aqlprofile_memory_alloc_callback_t
+      alloc_cb; /**< Asked for commands, and for a buffer of the host's alone. */
+  aqlprofile_memory_dealloc_callback_t dealloc_cb; /**< Frees both. */
+  aqlprofile_memory_copy_t memcpy_cb;              /**< Stores the commands. */
+  void* userdata;                                  /**< Passed to these three. */
+} aqlprofile_spm_profile_t;
+
+/** After aqlprofile_spm_start(), submit start, the work, and stop. */
+typedef struct {
+  hsa_ext_amd_aql_pm4_packet_t start_packet; /**< Starts sampling. */
+  hsa_ext_amd_aql_pm4_packet_t stop_packet;  /**< Stops it. */
+} aqlprofile_spm_aql_packets_t;
+
+/** The layout of a stream's samples. A copy of its bytes decodes the stream anywhere, with no GPU. */
+typedef struct {
+  void* data;  /**< Lasts until the packets are deleted. */
+  size_t size; /**< In bytes. */
+} aqlprofile_spm_buffer_desc_t;
+
+/** The number of the XCC that samples come from. */
+typedef size_t aqlprofile_spm_buffer_handle_t;
+
+/** The numbers of the bits in a data callback's flags. */
+typedef enum {
+  AQLPROFILE_SPM_DATA_FLAGS_DATA_LOSS = 0 /**< Samples of this XCC may be missing. */
+} aqlprofile_spm_data_flags_t;
+
+/** Questions for aqlprofile_spm_decode_query(). */
+typedef enum aqlprofile_spm_decode_query_t {
+  AQLPROFILE_SPM_DECODE_QUERY_SEG_SIZE = 0, /**< The bytes in one sample of one XCC. */
+  AQLPROFILE_SPM_DECODE_QUERY_NUM_XCC = 1,
+  AQLPROFILE_SPM_DECODE_QUERY_EVENT_COUNT = 2,
+  AQLPROFILE_SPM_DECODE_QUERY_COUNTER_MAP_BYTE_OFFSET =
+      3, /**< Where the descriptor lists the events' words. */
+  AQLPROFILE_SPM_DECODE_QUERY_LAST = 4
+} aqlprofile_spm_decode_query_t;
+
+/** Receives whole samples of one XCC, which last for the call, on a thread of the library. `size` is 0 if
+ * there is only a loss to report. It may decode them, but may not start, stop or delete a stream. */
+typedef void (*aqlprofile_spm_data_callback_t)(aqlprofile_spm_buffer_handle_t xcc, void* data, size_t size,
+                                               int flags, void* user);
+/** Receives what event number `index` counted at one place since the sample before. The value is UINT64_MAX
+ * if the counter was clamped at its largest. aqlprofile_spm_decode_shader_engine() unpacks the place. */
+typedef void (*aqlprofile_spm_decode_callback_v1_t)(uint64_t timestamp, uint64_t value, uint64_t index,
+                                                    int place, void* user);
+/** Receives all of a GPU's ranges. */
+typedef hsa_status_t (*aqlprofile_spm_available_configurations_cb_t)(
+    const aqlprofile_spm_available_configuration_t* ranges, size_t count, void* user);
+
+/** Says whether aqlprofile_spm_create_packets() accepts this event on its own. If not, the error string says
+ * why. */
+bool aqlprofile_spm_is_event_supported(aqlprofile_agent_handle_t agent, aqlprofile_pmc_event_t event);
+
+/** Gives the sample intervals of each clock. A GPU that cannot stream gives HSA_STATUS_ERROR_INVALID_AGENT.
+ */
+hsa_status_t aqlprofile_spm_query_agent_configurations(aqlprofile_agent_handle_t agent,
+                                                       aqlprofile_spm_available_configurations_cb_t visit,
+                                                       void* user);
+
+/** Allocates the buffers and builds the packets, which may be submitted any number of times. After a failure
+ * nothing stays allocated. `flags` is not used. */
+hsa_status_t aqlprofile_spm_create_packets(aqlprofile_handle_t* created,
+                                           aqlprofile_spm_buffer_desc_t* descriptor,
+                                           aqlprofile_spm_aql_packets_t* packets,
+                                           aqlprofile_spm_profile_t request, size_t flags);
+
+/** Takes the GPU's stream from the driver, and starts to deliver its samples. Call it before the start packet
+ * runs. */
+hsa_status_t aqlprofile_spm_start(aqlprofile_handle_t packets, aqlprofile_spm_data_callback_t receive,
+                                  void* user);
+
+/** After the stop packet, delivers the last samples and gives the stream back. No callback follows it. */
+hsa_status_t aqlprofile_spm_stop(aqlprofile_handle_t packets);
+
+/** Stops the stream if it is running, and frees the buffers. An unknown handle is ignored. */
+void aqlprofile_spm_delete_packets(aqlprofile_handle_t packets);
+
+/** Visits the values in `data`: by sample, event, engine, array and WGP. If it ends inside a sample, the
+ * whole ones are visited and the status is HSA_STATUS_ERROR_INVALID_ARGUMENT. */
+hsa_status_t aqlprofile_spm_decode_stream_v1(aqlprofile_spm_buffer_desc_t descriptor,
+                                             aqlprofile_spm_decode_callback_v1_t visit, void* data,
+                                             size_t size, void* user);
+
+/** Answers a question about a descriptor. */
+hsa_status_t aqlprofile_spm_decode_query(aqlprofile_spm_buffer_desc_t descriptor,
+                                         aqlprofile_spm_decode_query_t question, uint64_t* answer);
+
+/** Unpacks a value's place within its XCC. All three are -1 for a block outside the shader engines. */
+hsa_status_t aqlprofile_spm_decode_shader_engine(int place, int* engine, int* array, int* wgp);
 
 /** @} */
 

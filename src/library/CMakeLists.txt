@@ -1,3 +1,3 @@
-foreach(part hw pm4 pmc trace api)
+foreach(part hw pm4 pmc trace stream api)
   add_subdirectory(${part})
 endforeach()

@@ -51,6 +51,7 @@ std::unique_ptr<const hw::Chip> build_chip(AgentRecord record) {
   if (record.pci) {
     facts.gc_bases = discovered_bases(*record.pci, "GC");
     facts.athub_bases = discovered_bases(*record.pci, "ATHUB");
+    facts.is_virtual_function = is_virtual_function(*record.pci);
   }
   return std::make_unique<const hw::Chip>(hw::target(record.target), record.topology, facts);
 }

@@ -12,16 +12,20 @@
 namespace aqlprof::api {
 
 template <class Item>
-std::span<const Item> list_of(const Item* items, uint32_t count, const char* name) {
+std::span<const Item> list_of(const Item* items, size_t count, const char* name) {
   return {count == 0 ? items : required(items, name), count};
 }
 
-template <class AbiParameter>
-std::vector<trace::Parameter> trace_parameters(const AbiParameter* parameters, uint32_t count) {
+inline void check_parameter_count(size_t count) {
   if (count > trace::kMaxParameters) {
     throw std::invalid_argument(
         text(count, " parameters were given, and the limit is ", trace::kMaxParameters));
   }
+}
+
+template <class AbiParameter>
+std::vector<trace::Parameter> trace_parameters(const AbiParameter* parameters, uint32_t count) {
+  check_parameter_count(count);
   std::vector<trace::Parameter> list;
   for (const AbiParameter& parameter : list_of(parameters, count, "the list of parameters")) {
     list.push_back({number(parameter.parameter_name), parameter.value});

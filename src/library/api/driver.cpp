@@ -22,6 +22,14 @@ using File = std::unique_ptr<FILE, CloseFile>;
 
 File open_text(const std::string& path) { return File(std::fopen(path.c_str(), "re")); }
 
+// Partitions are told apart by function number, but the device itself is function 0.
+std::string device_folder(PciAddress pci) {
+  char device[32];
+  std::snprintf(device, sizeof device, "%04x:%02x:%02x.0", pci.domain, pci.location >> 8 & 0xFF,
+                pci.location >> 3 & 0x1F);
+  return text("/sys/bus/pci/devices/", device);
+}
+
 // The start of the kernel's drm_amdgpu_info_device, and the request for it. Declared here so that the
 // library builds without libdrm.
 struct DrmDevice {
@@ -66,15 +74,14 @@ std::vector<DriverNode> driver_nodes() {
 }
 
 std::vector<uint32_t> discovered_bases(PciAddress pci, const char* ip_block) {
-  // Partitions are told apart by function number, but the device itself is function 0.
-  char device[32];
-  std::snprintf(device, sizeof device, "%04x:%02x:%02x.0", pci.domain, pci.location >> 8 & 0xFF,
-                pci.location >> 3 & 0x1F);
-  const File file =
-      open_text(text("/sys/bus/pci/devices/", device, "/ip_discovery/die/0/", ip_block, "/0/base_addr"));
+  const File file = open_text(text(device_folder(pci), "/ip_discovery/die/0/", ip_block, "/0/base_addr"));
   std::vector<uint32_t> bases;
   for (uint32_t base = 0; file && std::fscanf(file.get(), "%" SCNx32, &base) == 1;) bases.push_back(base);
   return bases;
+}
+
+bool is_virtual_function(PciAddress pci) {
+  return open_text(device_folder(pci) + "/physfn/vendor") != nullptr;
 }
 
 bool compute_has_low_vmids() {

@@ -26,6 +26,8 @@ std::vector<DriverNode> driver_nodes();
 // The segment bases of an IP block, such as GC, from IP discovery.
 std::vector<uint32_t> discovered_bases(PciAddress pci, const char* ip_block);
 
+bool is_virtual_function(PciAddress pci);
+
 // Whether the driver runs without kernel queues, and gives their VMIDs to compute queues.
 bool compute_has_low_vmids();
 

@@ -28,6 +28,15 @@ hsa_status_t guard(auto&& work) {
   }
 }
 
+// Gives whatever `work` throws one status, where the ABI has its own for that step.
+decltype(auto) failing_with(hsa_status_t status, auto&& work) {
+  try {
+    return work();
+  } catch (const std::exception& error) {
+    throw Failure(status, error.what());
+  }
+}
+
 [[noreturn]] void refuse_null(const char* name);
 
 template <class Pointer>

@@ -46,8 +46,9 @@ std::shared_ptr<Resource> find_resource(aqlprofile_handle_t handle, Resource::Ki
     throw std::invalid_argument(text("handle ", handle.handle, " was deleted, or never created"));
   }
   if (found->second->kind != kind) {
-    throw std::invalid_argument(text("handle ", handle.handle, " does not belong to ",
-                                     kind == Resource::Kind::kCounters ? "counters" : "a thread trace"));
+    constexpr const char* kOwners[] = {"counters", "a thread trace", "a marker", "a stream"};
+    throw std::invalid_argument(
+        text("handle ", handle.handle, " does not belong to ", kOwners[static_cast<int>(kind)]));
   }
   return found->second;
 }

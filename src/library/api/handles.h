@@ -9,7 +9,7 @@ namespace aqlprof::api {
 
 // Whatever a handle owns. A call in progress shares it, so deleting the handle cannot pull it away.
 struct Resource {
-  enum class Kind { kCounters, kTrace, kMarker } kind;
+  enum class Kind { kCounters, kTrace, kMarker, kStream } kind;
 };
 
 aqlprofile_handle_t publish(std::shared_ptr<Resource> resource);

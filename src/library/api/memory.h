@@ -16,7 +16,7 @@ struct Release {
 };
 using Allocation = std::unique_ptr<void, Release>;
 
-enum class HostAccess : uint32_t { kNo, kYes };
+enum class Users { kBoth, kGpu, kHost };
 
 class Allocator {
  public:
@@ -26,11 +26,10 @@ class Allocator {
         release_{required(release, "the deallocation callback"), user},
         copy_(required(copy, "the copy callback")) {}
 
-  Allocation allocate(uint64_t bytes, aqlprofile_memory_hint_t hint,
-                      HostAccess host = HostAccess::kYes) const {
+  Allocation allocate(uint64_t bytes, aqlprofile_memory_hint_t hint, Users users = Users::kBoth) const {
     aqlprofile_buffer_desc_flags_t needs{};
-    needs.device_access = 1;
-    needs.host_access = static_cast<uint32_t>(host);
+    needs.device_access = users != Users::kHost;
+    needs.host_access = users != Users::kGpu;
     needs.memory_hint = hint;
     void* memory = nullptr;
     check_callback(allocate_(&memory, bytes, needs, release_.user), "allocation");

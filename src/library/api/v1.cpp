@@ -18,16 +18,21 @@ constexpr uint32_t kWaitIdleCommand = 8;  // profilers use it, though no header 
 constexpr uint32_t kLeastCommandBytes = 0x2000;
 constexpr uint32_t kLeastResultBytes = 0x1800;
 
-bool is_trace(const Profile& profile) {
+Kind kind_of(const Profile& profile) {
   const uint32_t type = number(profile.type);
-  if (type > HSA_VEN_AMD_AQLPROFILE_EVENT_TYPE_TRACE) {
+  if (type == HSA_VEN_AMD_AQLPROFILE_EVENT_TYPE_PMC) return Kind::kCounters;
+  if (type != HSA_VEN_AMD_AQLPROFILE_EVENT_TYPE_TRACE) {
     throw std::invalid_argument(text("profile type ", type, " is unknown; 0 is counters, and 1 a trace"));
   }
-  return type == HSA_VEN_AMD_AQLPROFILE_EVENT_TYPE_TRACE;
+  if (profile.event_count == UINT32_MAX) {
+    throw std::runtime_error("an event count of UINT32_MAX asks for PC sampling, which is unsupported");
+  }
+  return profile.event_count == 0 ? Kind::kTrace : Kind::kStream;
 }
 
 bool build(Profile& profile, const hw::Chip& chip) {
-  return is_trace(profile) ? build_trace(profile, chip) : build_counters(profile, chip);
+  constexpr std::array kBuilders{build_counters, build_trace, build_stream};
+  return kBuilders[static_cast<size_t>(kind_of(profile))](profile, chip);
 }
 
 Profile with_needed_sizes(const Profile& profile, const hw::Chip& chip) {
@@ -41,7 +46,7 @@ Profile with_needed_sizes(const Profile& profile, const hw::Chip& chip) {
 uint32_t command_bytes_for_any_parameters(Profile profile, const hw::Chip& chip) {
   const auto longest = std::bit_cast<std::array<hsa_ven_amd_aqlprofile_parameter_t, 2>>(
       std::array<trace::Parameter, 2>{{{trace::kEngineMask, UINT32_MAX}, {trace::kCounter, 0}}});
-  if (is_trace(profile) && profile.event_count == 0 && profile.parameter_count == 0) {
+  if (kind_of(profile) == Kind::kTrace && profile.parameter_count == 0) {
     profile.parameters = longest.data();
     profile.parameter_count = longest.size();
   }
@@ -88,6 +93,8 @@ void answer_question(const Profile& profile, const hw::Chip& chip, uint32_t ques
       return visit_counters(profile, chip, add_if_wanted, datum);
     case HSA_VEN_AMD_AQLPROFILE_INFO_TRACE_DATA:
       datum->trace_data = {};
+      if (kind_of(profile) == Kind::kStream)
+        throw std::runtime_error("a stream's data comes only from iterate_data");
       return visit_trace(profile, chip, keep_if_wanted, datum);
     case HSA_VEN_AMD_AQLPROFILE_INFO_BLOCK_COUNTERS:
       *count = chip.block(event_of(*required(profile.events, "the list of events")).block).counters;
@@ -138,7 +145,7 @@ hsa_status_t hsa_ven_amd_aqlprofile_read(const Profile* profile, Packet* packet)
     const hw::Chip& chip = chip_of(required(profile, "the profile")->agent);
     Directory directory = directory_of(*profile);
     if (directory.read_count == 0) {
-      throw std::runtime_error(directory.is_trace != 0
+      throw std::runtime_error(directory.kind != Kind::kCounters
                                    ? "a trace has no read packet"
                                    : "AQLPROFILE_READ_API is 0, so the stop packet does the reading");
     }
@@ -175,7 +182,8 @@ hsa_status_t hsa_ven_amd_aqlprofile_iterate_data(const Profile* profile,
   return guard([&] {
     required(visit, "the callback");
     const hw::Chip& chip = chip_of(required(profile, "the profile")->agent);
-    (is_trace(*profile) ? visit_trace : visit_counters)(*profile, chip, visit, user);
+    constexpr std::array kVisitors{visit_counters, visit_trace, visit_stream};
+    kVisitors[static_cast<size_t>(kind_of(*profile))](*profile, chip, visit, user);
   });
 }
 

@@ -12,14 +12,18 @@ namespace aqlprof::api::v1 {
 
 using Profile = hsa_ven_amd_aqlprofile_profile_t;
 
+enum class Kind : uint32_t { kCounters, kTrace, kStream };
+
 struct Directory {
   uint64_t seal;
+  Kind kind;
   pm4::Stream start, stop;
   // Concurrent counting has a read for before the kernel and one for after it.
   std::array<pm4::Stream, 2> reads;
   uint32_t read_count, next_read;
   // Of a trace. Profilers free their parameters before they collect it.
-  uint32_t is_trace, has_engine_mask, engine_mask, trace_bytes;
+  uint32_t has_engine_mask, engine_mask, trace_bytes;
+  uint32_t stream_interval;
   uint32_t commands_offset;
 };
 

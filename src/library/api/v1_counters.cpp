@@ -11,14 +11,6 @@ namespace {
 
 thread_local uint32_t visited_xcc;
 
-pmc::Plan counter_plan(const Profile& profile, const hw::Chip& chip) {
-  pmc::check_event_count(profile.event_count);
-  std::vector<pmc::Event> events(profile.event_count);
-  std::ranges::transform(list_of(profile.events, profile.event_count, "the list of events"), events.begin(),
-                         event_of);
-  return {chip, events};
-}
-
 // The parameter's presence counts, whatever its value.
 bool is_concurrent(const Profile& profile) {
   return std::ranges::any_of(trace_parameters(profile.parameters, profile.parameter_count),
@@ -48,7 +40,7 @@ SampleSets sample_sets(const Profile& profile, const pmc::Plan& plan) {
 uint32_t xcc_being_visited() { return visited_xcc; }
 
 bool build_counters(Profile& profile, const hw::Chip& chip) {
-  const pmc::Plan plan = counter_plan(profile, chip);
+  const pmc::Plan plan(chip, events_of(profile));
   const SampleSets sets = sample_sets(profile, plan);
   const bool concurrent = is_concurrent(profile);
   pm4::Writer out(chip, pmc::expected_dwords(plan));
@@ -79,7 +71,7 @@ bool build_counters(Profile& profile, const hw::Chip& chip) {
 
 void visit_counters(const Profile& profile, const hw::Chip& chip,
                     hsa_ven_amd_aqlprofile_data_callback_t visit, void* user) {
-  const pmc::Plan plan = counter_plan(profile, chip);
+  const pmc::Plan plan(chip, events_of(profile));
   if (plan.samples() == 0) return;
   required(profile.output_buffer.ptr, "the output buffer");
   if (profile.output_buffer.size < plan.result_bytes()) {

@@ -6,13 +6,6 @@
 namespace aqlprof::api::v1 {
 namespace {
 
-void refuse_streaming(const Profile& profile, const hw::Chip& chip) {
-  if (profile.event_count == 0) return;
-  throw std::runtime_error(text(chip.name,
-                                ": a trace profile with events asks for streaming counters (SPM) or ",
-                                "PC sampling, which are unsupported"));
-}
-
 trace::Buffers trace_buffers(const Profile& profile, const trace::Plan& plan) {
   return {address_of(scratch_of(profile)), {plan.data_address(address_of(profile.output_buffer.ptr))}};
 }
@@ -20,7 +13,6 @@ trace::Buffers trace_buffers(const Profile& profile, const trace::Plan& plan) {
 }  // namespace
 
 bool build_trace(Profile& profile, const hw::Chip& chip) {
-  refuse_streaming(profile, chip);
   trace::Settings settings = trace::read_settings(
       chip, trace::Api::kVendorExtension, trace_parameters(profile.parameters, profile.parameter_count));
   // The caller chooses the output's size, and need not have done so when it asks for the commands' size.
@@ -31,7 +23,7 @@ bool build_trace(Profile& profile, const hw::Chip& chip) {
   const trace::Buffers buffers = trace_buffers(profile, plan);
 
   pm4::Writer out(chip);
-  Directory directory{.is_trace = 1,
+  Directory directory{.kind = Kind::kTrace,
                       .has_engine_mask = settings.engine_mask.has_value(),
                       .engine_mask = settings.engine_mask.value_or(0),
                       .trace_bytes = profile.output_buffer.size};
@@ -48,9 +40,8 @@ bool build_trace(Profile& profile, const hw::Chip& chip) {
 
 void visit_trace(const Profile& profile, const hw::Chip& chip, hsa_ven_amd_aqlprofile_data_callback_t visit,
                  void* user) {
-  refuse_streaming(profile, chip);
   const Directory directory = directory_of(profile);
-  if (directory.is_trace == 0)
+  if (directory.kind != Kind::kTrace)
     throw std::runtime_error("the profile's command buffer was filled for counters");
   required(profile.output_buffer.ptr, "the output buffer");
   trace::Settings settings{.buffer_bytes = directory.trace_bytes};

@@ -46,7 +46,7 @@ void allocate_buffers(Trace& trace) {
   std::ranges::fill(trace.records(), trace::StatusRecord{});
   while (trace.data_memory.size() < plan.settings().buffer_count) {
     trace.data_memory.push_back(trace.memory.allocate(
-        plan.settings().buffer_bytes, AQLPROFILE_MEMORY_HINT_DEVICE_NONCOHERENT, HostAccess::kNo));
+        plan.settings().buffer_bytes, AQLPROFILE_MEMORY_HINT_DEVICE_NONCOHERENT, Users::kGpu));
     trace.buffers.data.push_back(plan.data_address(address_of(trace.data_memory.back().get())));
   }
 }

@@ -1,1 +1,1 @@
-aqlprof_add_part(hw block.cpp chip.cpp family.cpp register_tables.cpp registers.cpp target.cpp topology.cpp)
+aqlprof_add_part(hw block.cpp chip.cpp family.cpp register_tables.cpp registers.cpp streaming.cpp target.cpp topology.cpp)

@@ -8,14 +8,6 @@
 namespace aqlprof::hw {
 namespace {
 
-std::string register_of(const BlockSpec& spec, std::string_view counter, std::string_view suffix,
-                        uint32_t instance = 0) {
-  std::string name(spec.registers);
-  name.replace(name.find('#'), 1, counter);
-  if (const size_t at = name.find('@'); at != std::string::npos) name.replace(at, 1, text(instance));
-  return name += suffix;
-}
-
 bool has_config_registers(const BlockSpec& spec) {
   return spec.wiring == Wiring::kMultiplexed || spec.wiring == Wiring::kConfigOnly;
 }
@@ -69,6 +61,14 @@ Place place_of(const Block& block, const Topology& topology, const Register& ind
 }
 
 }  // namespace
+
+std::string register_of(const BlockSpec& spec, std::string_view counter, std::string_view suffix,
+                        uint32_t instance) {
+  std::string name(spec.registers);
+  name.replace(name.find('#'), 1, counter);
+  if (const size_t at = name.find('@'); at != std::string::npos) name.replace(at, 1, text(instance));
+  return name += suffix;
+}
 
 bool is_addressable(const BlockSpec& spec, const RegisterMap& map) {
   return map.find(select_of(spec, 0, 0)) != nullptr;

@@ -60,6 +60,10 @@ struct Block : BlockSpec {
   std::vector<Place> places;
 };
 
+// The name of one of a block's registers.
+std::string register_of(const BlockSpec& spec, std::string_view counter, std::string_view suffix,
+                        uint32_t instance = 0);
+
 // Whether the addresses of the block's registers are known.
 bool is_addressable(const BlockSpec& spec, const RegisterMap& map);
 

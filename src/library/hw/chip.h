@@ -19,6 +19,7 @@ struct DriverFacts {
   bool ambiguous_wgps = false;
   // Compute queues usually get VMIDs 8 to 15 only.
   bool compute_has_low_vmids = false;
+  bool is_virtual_function = false;  // of SR-IOV
 
   bool operator==(const DriverFacts&) const = default;
 };

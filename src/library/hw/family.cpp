@@ -3,6 +3,7 @@
 #include <iterator>
 
 #include "library/hw/message.h"
+#include "library/hw/streaming.h"
 
 namespace aqlprof::hw {
 namespace {
@@ -192,7 +193,8 @@ constexpr Family kGfx94{.blocks = kGfx9Blocks,
                         .athub_header = "athub_1_8_0",
                         .perfmon_control = "CP_PERFMON_CNTL",
                         .forms = kGfx9Forms,
-                        .quirks = kGatedPerfmonClock | kSwapsTraceBuffers | kManyXccs};
+                        .quirks = kGatedPerfmonClock | kSwapsTraceBuffers | kManyXccs,
+                        .streaming = &kGfx94Streams};
 
 constexpr Family kGfx10{.blocks = kGfx10Blocks,
                         .gc_bases = kNaviGcBases,
@@ -212,6 +214,7 @@ constexpr Family kGfx12{.blocks = kGfx12Blocks,
                         .forms = {kLastUse, kLastUse, kLastUse, true, 4},
                         .token_filters = &kGfx12Tokens,
                         .quirks = kHasWgps | kVmidEnables | kSamplesOnStop | kPrivilegedTrace |
-                                  kTraceFinishEvent | kSwapsTraceBuffers};
+                                  kTraceFinishEvent | kSwapsTraceBuffers,
+                        .streaming = &kGfx12Streams};
 
 }  // namespace aqlprof::hw

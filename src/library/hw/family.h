@@ -102,6 +102,8 @@ struct TokenFilters {
   TokenFilter detailed, occupancy, nothing;
 };
 
+struct StreamDesign;
+
 struct Family {
   std::span<const BlockSpec> blocks;
   // Segment bases for when the driver offers no IP discovery.
@@ -111,6 +113,7 @@ struct Family {
   PacketForms forms;
   const TokenFilters* token_filters;  // null if the trace unit is driven by SQ_THREAD_TRACE_MODE
   uint32_t quirks;
+  const StreamDesign* streaming = nullptr;  // null if its counters cannot be streamed
 };
 
 extern const Family kGfx9, kGfx94, kGfx10, kGfx11, kGfx115, kGfx12;

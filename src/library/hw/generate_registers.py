@@ -27,6 +27,9 @@ OTHERS = (r"GRBM_GFX_INDEX|(CP_)?CP_PERFMON_CNTL|RLC_PERFMON_CLK_CNTL|SPI_SQG_EV
           r"(GRBM_SE[0-3]_PERFCOUNTER|GCVML2_PERFCOUNTER2_\d)_(SELECT|LO|HI)|"
           r"SQ_THREAD_TRACE_(BASE2?|SIZE|BUF\d_\w+|(TOKEN_|PERF_)?MASK2?|MODE|CTRL|HIWATER|STATUS2?|WPTR|"
           r"(DROPPED_)?CNTR|USERDATA_[0-3])")
+STREAMING_HEADERS = ("gc_9_4_3", "gc_12_0_0")
+STREAMING = (r"GCVML2_PERFCOUNTER2_\d_SELECT1|RLC_SPM_(PERFMON_(CNTL|SEGMENT_SIZE|SAMPLE_DELAY_MAX)|"
+             r"(GLOBAL|SE)_MUXSEL_(ADDR|DATA)|(CP[CF]|TC[ACP]|T[AD]|SPI|SQG)_PERFMON_SAMPLE_DELAY)")
 
 # AMD's library writes some registers and fields that a chip's own header omits.
 # These come from a relative's header: (header, registers, relative).
@@ -56,7 +59,9 @@ def read_header(root: Path, header: str) -> dict[str, Register]:
     fields: dict[str, list[tuple[str, int]]] = {}
     for register, field, mask in masks:
         fields.setdefault(register, []).append((field, int(mask, 16)))
-    wanted = re.compile(f"({HEADERS[header].replace(' ', '|')}){COUNTERS}|{OTHERS}")
+    blocks = f"({HEADERS[header].replace(' ', '|')})"
+    streaming = rf"|{blocks}_PERFCOUNTER\d_SELECT1|{STREAMING}" if header in STREAMING_HEADERS else ""
+    wanted = re.compile(f"{blocks}{COUNTERS}|{OTHERS}{streaming}")
     return {name: Register(int(offsets[f"{name}_BASE_IDX"]), int(offset, 16), tuple(fields.get(name, ())))
             for name, offset in offsets.items() if wanted.fullmatch(name) and f"{name}_BASE_IDX" in offsets}
 

@@ -4,6 +4,7 @@
 #include <stdexcept>
 
 #include "library/hw/message.h"
+#include "library/hw/streaming.h"
 
 namespace aqlprof::hw {
 namespace {
@@ -23,8 +24,8 @@ constexpr Variant kRaven{kRavenCounts, 157, 4};
 constexpr Variant kRenoir{kRenoirCounts, 157, 4};
 constexpr Variant kMi100{kMi100Counts, 158, 4};
 constexpr Variant kMi200{kMi100Counts, 185, 4};
-constexpr Variant kMi300{kMi300Counts, 184, 5};
-constexpr Variant kMi350{kMi300Counts, 200, 6};
+constexpr Variant kMi300{kMi300Counts, 184, 5, &kMi300Timing};
+constexpr Variant kMi350{kMi300Counts, 200, 6, &kMi350Timing};
 constexpr Variant kNavi{{}, 1, 0};
 constexpr Variant kStrix{kStrixCounts, 1, 0};
 constexpr Variant kStrixHalo{kStrixHaloCounts, 1, 0};

@@ -18,11 +18,14 @@ struct InstanceCount {
   uint32_t instances;
 };
 
+struct StreamTiming;
+
 // What sets some chips apart from the rest of their family.
 struct Variant {
   std::span<const InstanceCount> instances;
   uint32_t accumulate_each_cycle;  // the SQ event that does so
   uint32_t trace_prefix_version;   // 0 if traces have no prefix
+  const StreamTiming* stream_timing = nullptr;
 };
 
 enum class Agprs : uint8_t {

@@ -87,9 +87,12 @@ std::string copy(Body body, const RegisterMap& registers) {
               (body[0] & kConfirm) != 0 ? ", confirmed" : "");
 }
 
-std::string write_data(Body body, const RegisterMap& registers) {
+std::string write_words(Body body, const RegisterMap& registers) {
   if ((body[0] >> copy_data::kDestinationShift & copy_data::kLocationMask) == copy_data::kRegister) {
-    return assignment(body[1], body[3], registers) + (body.size() > 4 ? " ..." : "");
+    if (body.size() == 4) return assignment(body[1], body[3], registers);
+    std::string words = register_name(body[1], registers) + " =";
+    for (const uint32_t word : body.subspan(3)) words += " " + hex(word);
+    return words;
   }
   return text("[", hex(join(body[1], body[2])), "] = ", raw_words(body.subspan(3), registers));
 }
@@ -127,7 +130,7 @@ struct PacketKind {
 constexpr PacketKind kPacketKinds[] = {
     {kNop, "NOP", 0, raw_words},
     {kPredExec, "PRED_EXEC", 1, predicate},
-    {kWriteData, "WRITE_DATA", 4, write_data},
+    {kWriteData, "WRITE_DATA", 4, write_words},
     {kWaitRegMem, "WAIT_REG_MEM", 6, wait},
     {kIndirectBuffer, "INDIRECT_BUFFER", 3, call},
     {kCopyData, "COPY_DATA", 5, copy},

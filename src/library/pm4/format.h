@@ -66,6 +66,11 @@ constexpr uint32_t kConfirm = 1 << 20;
 constexpr uint32_t cache_policy(uint32_t policy) { return policy << 13 | policy << 25; }
 }  // namespace copy_data
 
+namespace write_data {
+constexpr uint32_t kOneAddress = 1 << 16;
+constexpr uint32_t kConfirm = 1 << 20;
+}  // namespace write_data
+
 enum EventWord : uint32_t {
   kCsPartialFlush = 0x07 | 4 << 8,
   kThreadTraceFinish = 0x37,

@@ -44,6 +44,13 @@ void Writer::grow(size_t capacity) {
   end_ = first_ + capacity;
 }
 
+void Writer::write_through_port(uint32_t address, std::span<const uint32_t> words) {
+  put(header(kWriteData, 4 + words.size()), write_data::kOneAddress | write_data::kConfirm, address, 0U);
+  std::ranges::copy(words, append(words.size()));
+  // AMD's library evens the length out with a NOP that has no body.
+  if (words.size() % 2 != 0) put(header(kNop, 1));
+}
+
 void Writer::store_clock(uint64_t to) {
   using namespace copy_data;
   const hw::PacketForms& forms = chip.family.forms;

@@ -52,6 +52,9 @@ class Writer {
     copy(write_control_ | register_location(address) << copy_data::kDestinationShift, value, address);
   }
 
+  // Writes each word in turn to one register, which is the port of a RAM.
+  void write_through_port(uint32_t address, std::span<const uint32_t> words);
+
   // Stores a register in memory.
   void read(uint64_t address, uint64_t to, uint32_t options = 0) {
     copy(read_control_ | register_location(address) | options, address, to);

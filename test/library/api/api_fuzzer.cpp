@@ -84,6 +84,31 @@ void trace(Input& input, const Agents& agents, const std::vector<aqlprofile_att_
   aqlprofile_att_delete_packets(handle);
 }
 
+void stream(Input& input, const Agents& agents, const std::vector<aqlprofile_pmc_event_t>& events,
+            Arena& arena) {
+  aqlprofile_handle_t handle{};
+  aqlprofile_spm_buffer_desc_t descriptor;
+  aqlprofile_spm_aql_packets_t packets;
+  aqlprofile_spm_parameter_t interval{AQLPROFILE_SPM_PARAMETER_TYPE_SAMPLE_INTERVAL, input.near(1 << 16)};
+  if (aqlprofile_spm_create_packets(&handle, &descriptor, &packets,
+                                    {agents.registered, agents.hsa, events.data(), events.size(), &interval,
+                                     1, 0, Arena::allocate, Arena::release, Arena::copy, &arena},
+                                    0) != HSA_STATUS_SUCCESS) {
+    return;
+  }
+  // What it wrote, it can read. A descriptor that is then damaged leads nowhere outside the data.
+  uint64_t bytes = 0;
+  if (aqlprofile_spm_decode_query(descriptor, AQLPROFILE_SPM_DECODE_QUERY_SEG_SIZE, &bytes) !=
+      HSA_STATUS_SUCCESS)
+    std::abort();
+  static_cast<uint8_t*>(descriptor.data)[input.ConsumeIntegralInRange(0, 63)] ^=
+      input.ConsumeIntegral<uint8_t>();
+  std::vector<std::byte> data(bytes);
+  aqlprofile_spm_decode_stream_v1(
+      descriptor, [](auto...) {}, data.data(), data.size(), nullptr);
+  aqlprofile_spm_delete_packets(handle);
+}
+
 void use_v1(Input& input, hsa_ven_amd_aqlprofile_profile_t profile) {
   hsa_ext_amd_aql_pm4_packet_t packet;
   if (hsa_ven_amd_aqlprofile_start(&profile, nullptr) != HSA_STATUS_SUCCESS) return;
@@ -106,7 +131,7 @@ void use_v1(Input& input, hsa_ven_amd_aqlprofile_profile_t profile) {
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   Input input(data, size);
   const Agents agents = pick_agents(input);
-  const int api = input.ConsumeIntegralInRange(0, 3);
+  const int api = input.ConsumeIntegralInRange(0, 4);
   Arena arena{.calls_until_failure = input.ConsumeIntegralInRange(-1, 20)};
 
   std::vector<aqlprofile_pmc_event_t> events(input.ConsumeIntegralInRange(0, 12));
@@ -128,7 +153,8 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
 
   if (api == 0) count(input, agents, events, arena);
   if (api == 1) trace(input, agents, parameters, arena);
-  if (api >= 2) {
+  if (api == 4) stream(input, agents, events, arena);
+  if (api == 2 || api == 3) {
     use_v1(input, {agents.hsa,
                    api == 2 ? HSA_VEN_AMD_AQLPROFILE_EVENT_TYPE_PMC : HSA_VEN_AMD_AQLPROFILE_EVENT_TYPE_TRACE,
                    v1_events.data(), uint32_t(events.size()), v1_parameters, uint32_t(parameters.size())});

@@ -15,12 +15,33 @@ TEST(Binary, ExportsTheAbiAndNothingElse) {
         "legacy_get_pm4", "read", "start", "stop", "validate_event", "version_major", "version_minor"}) {
     expected.push_back(std::string("hsa_ven_amd_aqlprofile_") + name);
   }
-  for (const char* name :
-       {"att_codeobj_marker", "att_create_packets", "att_delete_packets", "att_get_buffer_packets",
-        "att_get_read_offset", "att_iterate_data", "att_update_buffer_status", "get_pmc_info", "get_version",
-        "iterate_event_coord", "iterate_event_ids", "pmc_create_packets", "pmc_delete_packets",
-        "pmc_get_values", "pmc_iterate_data", "register_agent", "register_agent_info",
-        "validate_pmc_event"}) {
+  for (const char* name : {"att_codeobj_marker",
+                           "att_create_packets",
+                           "att_delete_packets",
+                           "att_get_buffer_packets",
+                           "att_get_read_offset",
+                           "att_iterate_data",
+                           "att_update_buffer_status",
+                           "get_pmc_info",
+                           "get_version",
+                           "iterate_event_coord",
+                           "iterate_event_ids",
+                           "pmc_create_packets",
+                           "pmc_delete_packets",
+                           "pmc_get_values",
+                           "pmc_iterate_data",
+                           "register_agent",
+                           "register_agent_info",
+                           "spm_create_packets",
+                           "spm_decode_query",
+                           "spm_decode_shader_engine",
+                           "spm_decode_stream_v1",
+                           "spm_delete_packets",
+                           "spm_is_event_supported",
+                           "spm_query_agent_configurations",
+                           "spm_start",
+                           "spm_stop",
+                           "validate_pmc_event"}) {
     expected.push_back(std::string("aqlprofile_") + name);
   }
   std::istringstream symbols(run({"nm", "--dynamic", "--defined-only", "--just-symbols", kLibrary}).out);

@@ -76,6 +76,15 @@ TEST(Clients, ARequestForPcSamplesIsRefusedWithoutReadingItsEvents) {
   EXPECT_THAT(last_error(), HasSubstr("PC sampling"));
 }
 
+TEST(Clients, AStreamSaysWhatItNeedsOfARuntimeThatLacksIt) {
+  const Streamed stream(Gpu("gfx942"), {event(hw::kSq, 0, 4)});
+  ASSERT_EQ(stream.status, kOk);
+  EXPECT_EQ(aqlprofile_spm_start(
+                stream.handle, [](size_t, void*, size_t, int, void*) {}, nullptr),
+            kError);
+  EXPECT_THAT(last_error(), HasSubstr("ROCR 6.3 or later"));
+}
+
 TEST(Clients, CommandsArriveThoughTheCopyCallbackFails) {
   const Gpu gpu("gfx90a");
   const auto waves = event(hw::kSq, 0, 4);

@@ -8,7 +8,7 @@
 namespace aqlprof::test {
 namespace {
 
-size_t packet_dwords(uint32_t header) { return (header >> 16 & 0x3FFF) + 2; }
+size_t packet_dwords(uint32_t header) { return header == 0xFFFF1000 ? 1 : (header >> 16 & 0x3FFF) + 2; }
 
 void erase_between(std::string& line, const std::string& open, char close) {
   for (size_t at = 0; (at = line.find(open)) != std::string::npos;)
@@ -111,5 +111,14 @@ std::string Counters::coordinates(const Sample& sample) const {
   EXPECT_EQ(aqlprofile_iterate_event_coord(agent, sample.event, sample.id, append_coordinate, &text), kOk);
   return text;
 }
+
+Streamed::Streamed(const Gpu& gpu, const std::vector<aqlprofile_pmc_event_t>& events,
+                   std::vector<aqlprofile_spm_parameter_t> parameters, int calls_until_failure)
+    : arena{.calls_until_failure = calls_until_failure},
+      status(aqlprofile_spm_create_packets(
+          &handle, &descriptor, &packets,
+          {gpu.registered, gpu.agent, events.data(), events.size(), parameters.data(), parameters.size(), 0,
+           Arena::allocate, Arena::release, Arena::copy, &arena},
+          0)) {}
 
 }  // namespace aqlprof::test

@@ -85,4 +85,16 @@ struct Counters {
   hsa_status_t status;
 };
 
+struct Streamed {
+  Streamed(const Gpu& gpu, const std::vector<aqlprofile_pmc_event_t>& events,
+           std::vector<aqlprofile_spm_parameter_t> parameters = {}, int calls_until_failure = -1);
+  ~Streamed() { aqlprofile_spm_delete_packets(handle); }
+
+  Arena arena;
+  aqlprofile_handle_t handle{};
+  aqlprofile_spm_buffer_desc_t descriptor{};
+  aqlprofile_spm_aql_packets_t packets{};
+  hsa_status_t status;
+};
+
 }  // namespace aqlprof::test

@@ -46,6 +46,16 @@ AT(aqlprofile_att_buffer_status_t, num_swaps, 24);
 AT(aqlprofile_att_buffer_status_t, needs_swap, 32);
 AT(aqlprofile_att_buffer_status_t, is_too_late, 33);
 AT(aqlprofile_att_buffer_status_t, error, 34);
+SIZE(aqlprofile_spm_aql_packets_t, 128);
+SIZE(aqlprofile_spm_buffer_desc_t, 16);
+SIZE(aqlprofile_spm_parameter_t, 16);
+SIZE(aqlprofile_spm_available_configuration_t, 32);
+AT(aqlprofile_spm_available_configuration_t, interval.min_interval, 8);
+AT(aqlprofile_spm_available_configuration_t, interval.mode, 24);
+SIZE(aqlprofile_spm_profile_t, 88);
+AT(aqlprofile_spm_profile_t, parameters, 32);
+AT(aqlprofile_spm_profile_t, alloc_cb, 56);
+AT(aqlprofile_spm_profile_t, userdata, 80);
 
 IS(HSA_VEN_AMD_AQLPROFILE_BLOCK_NAME_MMEA, 33);
 IS(HSA_VEN_AMD_AQLPROFILE_BLOCKS_NUMBER, 34);

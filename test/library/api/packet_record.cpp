@@ -12,6 +12,7 @@
 #include "aqlprofile-sdk/aql_profile_v2.h"
 #include "library/hw/chip.h"
 #include "library/hw/message.h"
+#include "library/hw/streaming.h"
 #include "library/pm4/disassemble.h"
 #include "library/pm4/format.h"
 #include "library/trace/settings.h"
@@ -140,6 +141,27 @@ class Subject {
       for (const Packet& swap : swaps) add(listing, "swap", swap);
     }
     aqlprofile_att_delete_packets(handle);
+    return listing;
+  }
+
+  Listing stream(const Events& events) const {
+    Listing listing;
+    size_t given = 0;
+    aqlprofile_handle_t handle;
+    aqlprofile_spm_buffer_desc_t descriptor;
+    aqlprofile_spm_aql_packets_t packets{};
+    aqlprofile_spm_parameter_t size{AQLPROFILE_SPM_PARAMETER_TYPE_BUFFER_SIZE, kTraceBytes};
+    if (aqlprofile_spm_create_packets(
+            &handle, &descriptor, &packets,
+            {registered_, agent_, events.data(), events.size(), &size, 1, 0, allocate, release, copy, &given},
+            0) != HSA_STATUS_SUCCESS) {
+      return listing;
+    }
+    add(listing, "start", packets.start_packet);
+    add(listing, "stop", packets.stop_packet);
+    for (const uint32_t word : std::span(static_cast<const uint32_t*>(descriptor.data), descriptor.size / 4))
+      listing.absorb(word);
+    aqlprofile_spm_delete_packets(handle);
     return listing;
   }
 
@@ -280,6 +302,18 @@ void add_traces(Record& record, const hw::Target& target, const Subject& gpu) {
   record.add_changes(target, "a code object", gpu.marker());
 }
 
+void add_streams(Record& record, const hw::Target& target) {
+  const Subject gpu(target, {1, 4, (target.family.quirks & hw::kHasWgps) != 0 ? 2U : 1U, 32});
+  const Listing some = gpu.stream({event(hw::kSq, 0, 4), event(hw::kCpc, 0, 25), event(hw::kSpi, 0, 48)});
+  Events all;
+  if (const hw::StreamDesign* design = target.family.streaming) {
+    for (const hw::StreamedBlock& block : design->blocks) all.push_back(event(block.id, 0, 5));
+  }
+  record.add(target, "a stream", some);
+  if (!all.empty())
+    record.add_changes(target, "every block that streams", {some.lines, gpu.stream(all).digest});
+}
+
 }  // namespace
 }  // namespace aqlprof::test
 
@@ -296,6 +330,7 @@ int main() {
     add_blocks(record, target, gpu);
     add_counters(record, target, gpu);
     add_traces(record, target, gpu);
+    add_streams(record, target);
   }
   record.print();
 }
