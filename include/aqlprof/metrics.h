@@ -29,7 +29,7 @@ typedef struct aqlprof_plan_t aqlprof_plan_t;
 /** Computes the values of a plan's counters and metrics. */
 typedef struct aqlprof_evaluator_t aqlprof_evaluator_t;
 
-/** A fact about a GPU that formulas may name. */
+/** A fact about a GPU or a dispatch that formulas may name. */
 typedef struct aqlprof_property_t {
   const char* name; /**< As the driver has it, such as "max_waves_per_simd". */
   double value;     /**< Its value. */
@@ -66,6 +66,7 @@ typedef struct aqlprof_quantity_t {
   const char* unit;        /**< Empty if unknown. */
   const char* description; /**< Empty if unknown. */
   int32_t pass;            /**< The pass that has all its inputs; -1 if no one pass has, or there is none. */
+  const char* caveat;      /**< Why its value may mislead, or why it cannot count; usually empty. */
 } aqlprof_quantity_t;
 
 /** Where in the GPU a value belongs. A dimension that does not apply is -1. */
@@ -78,9 +79,10 @@ typedef struct aqlprof_place_t {
   int32_t instance; /**< Instance of the block, such as an L2 channel. */
 } aqlprof_place_t;
 
-/** A quantity's values. One that is undefined, as after a division by zero, is NaN. */
+/** A quantity's values. One that is undefined, as after a division by zero or where a CU is fused off, is
+ * NaN. */
 typedef struct aqlprof_result_t {
-  double total;                  /**< The sum of the values that are defined; NaN if none is. */
+  double total;                  /**< The sum of the defined values; for a formula, that of the sums. */
   size_t count;                  /**< The length of `values` and `places`: 1 for most metrics. */
   const double* values;          /**< One for each place. */
   const aqlprof_place_t* places; /**< In ascending order. */
@@ -95,6 +97,16 @@ typedef struct aqlprof_result_t {
 AQLPROF_API aqlprof_status_t aqlprof_catalogue_create(const char* gpu, const aqlprof_topology_t* topology,
                                                       const char* const* files, size_t file_count,
                                                       aqlprof_catalogue_t** catalogue);
+
+/** Creates the catalogue of a GPU that the program has a handle for, with its true target and size, and the
+ * driver's properties. The passes of its plans are ready for that GPU. The HSA runtime must be running.
+ * @param agent Anything but a supported GPU is an invalid argument.
+ * @param files As for aqlprof_catalogue_create().
+ * @param file_count The length of `files`.
+ * @param catalogue Receives the catalogue, or null on failure. */
+AQLPROF_API aqlprof_status_t aqlprof_catalogue_create_for_agent(hsa_agent_t agent, const char* const* files,
+                                                                size_t file_count,
+                                                                aqlprof_catalogue_t** catalogue);
 
 /** Frees a catalogue. Null is allowed. */
 AQLPROF_API void aqlprof_catalogue_destroy(aqlprof_catalogue_t* catalogue);
@@ -139,6 +151,16 @@ AQLPROF_API void aqlprof_evaluator_destroy(aqlprof_evaluator_t* evaluator);
 
 /** How many samples aqlprof_evaluate() needs. */
 AQLPROF_API size_t aqlprof_evaluator_sample_count(const aqlprof_evaluator_t* evaluator);
+
+/** Describes the dispatch for the next calls of aqlprof_evaluate(). What is not given is undefined in
+ * formulas.
+ * @param evaluator Keeps the values.
+ * @param properties Any of "duration" (in nanoseconds), "grid_size", "workgroup_size", "wave_size", "vgprs",
+ *   "agprs", "sgprs", "lds_bytes" and "scratch_bytes".
+ * @param property_count The length of `properties`. */
+AQLPROF_API aqlprof_status_t aqlprof_evaluator_set_dispatch(aqlprof_evaluator_t* evaluator,
+                                                            const aqlprof_property_t* properties,
+                                                            size_t property_count);
 
 /** Computes every quantity, and allocates nothing.
  * @param evaluator Keeps the results.

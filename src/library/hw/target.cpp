@@ -17,6 +17,7 @@ constexpr InstanceCount kMi100Counts[] = {{kTca, 32}, {kTcc, 32}, {kGcea, 32}};
 constexpr InstanceCount kMi300Counts[] = {{kTca, 32}, {kGcea, 32}};
 constexpr InstanceCount kStrixCounts[] = {{kGl2a, 4}, {kGl2c, 4}, {kGus, 0}};
 constexpr InstanceCount kStrixHaloCounts[] = {{kGl2a, 4}, {kGl2c, 8}, {kGus, 0}};
+constexpr InstanceCount kGfx117Counts[] = {{kGl1a, 1}, {kGl2a, 4}, {kGl2c, 4}, {kTcp, 4}, {kTa, 8}, {kTd, 2}};
 constexpr InstanceCount kNavi48Counts[] = {{kChc, 4}, {kGcea, 36}, {kGceaSe, 4}, {kGl2c, 32}};
 
 constexpr Variant kVega{{}, 157, 4};
@@ -29,6 +30,7 @@ constexpr Variant kMi350{kMi300Counts, 200, 6, &kMi350Timing};
 constexpr Variant kNavi{{}, 1, 0};
 constexpr Variant kStrix{kStrixCounts, 1, 0};
 constexpr Variant kStrixHalo{kStrixHaloCounts, 1, 0};
+constexpr Variant kGfx117{kGfx117Counts, 1, 0};
 constexpr Variant kNavi48{kNavi48Counts, 1, 0};
 
 using enum Evidence;
@@ -76,10 +78,12 @@ constexpr Target kTargets[] = {
     {"gfx1101", kGfx11,  "gc_11_0_3", kNavi,      kRdna3Big, "navi3",  {16, 2},         kHeaders,    "Radeon RX 7800 XT",      {1, 3,  2, 60}},
     {"gfx1102", kGfx11,  "gc_11_0_0", kNavi,      kRdna3,    "navi3",  {8, 2, 8},       kRecordings, "Radeon RX 7600",         {1, 2,  2, 32}},
     {"gfx1103", kGfx11,  "gc_11_0_0", kNavi,      kRdna3,    "navi3",  {4, 4, 4, true}, kHeaders,    "Radeon 780M",            {1, 1,  2, 12}},
-    {"gfx1150", kGfx115, "gc_11_5_0", kStrix,     kRdna3,    "navi3",  {4, 4, 4},       kHeaders,    "Radeon 890M",            {1, 1,  2, 16}},
+    {"gfx1150", kGfx115, "gc_11_5_0", kStrix,     kRdna3,    "strix",  {4, 4, 4},       kHeaders,    "Radeon 890M",            {1, 1,  2, 16}},
     {"gfx1151", kGfx115, "gc_11_5_0", kStrixHalo, kRdna3Big, "halo",   {8, 4, 8},       kHeaders,    "Radeon 8060S",           {1, 2,  2, 40}},
-    {"gfx1152", kGfx115, "gc_11_5_0", kStrix,     kRdna3,    "navi3",  {},              kHeaders,    "Radeon 860M",            {1, 1,  1, 8}},
-    {"gfx1153", kGfx115, "gc_11_5_0", kStrix,     kRdna3,    "navi3",  {},              kHeaders,    "Radeon 840M",            {1, 1,  1, 4}},
+    {"gfx1152", kGfx115, "gc_11_5_0", kStrix,     kRdna3,    "strix",  {},              kHeaders,    "Radeon 860M",            {1, 1,  1, 8}},
+    {"gfx1153", kGfx115, "gc_11_5_0", kStrix,     kRdna3,    "strix",  {},              kHeaders,    "Radeon 840M",            {1, 1,  1, 4}},
+    {"gfx1170", kGfx115, "gc_11_0_0", kGfx117,    kRdna3,    "strix",  {},              kHeaders,    "RDNA 4m graphics",       {1, 1,  2, 8}},
+    {"gfx1171", kGfx115, "gc_11_0_0", kGfx117,    kRdna3,    "strix",  {},              kHeaders,    "RDNA 4m graphics",       {1, 1,  2, 8}},
     {"gfx1200", kGfx12,  "gc_12_0_0", kNavi,      kRdna4,    "rdna4",  {},              kRecordings, "Radeon RX 9060 XT",      {1, 2,  2, 32}},
     {"gfx1201", kGfx12,  "gc_12_0_0", kNavi48,    kRdna4,    "rdna4",  {32, 4, 1},      kRecordings, "Radeon RX 9070 XT",      {1, 4,  2, 64}},
 };

@@ -4,7 +4,9 @@
 #include <bit>
 #include <string_view>
 
+#include "base/escape.h"
 #include "base/words.h"
+#include "profiler/c_api/agent.h"
 #include "profiler/c_api/guard.h"
 #include "profiler/metrics/evaluator.h"
 #include "profiler/metrics/library_event.h"
@@ -32,13 +34,16 @@ const Record* record_at(const std::vector<Record>& records, size_t index) {
   return index < records.size() ? &records[index] : nullptr;
 }
 
-metrics::Topology topology_of(const char* gpu, const aqlprof_topology_t* given) {
-  metrics::Topology topology;
+metrics::Topology supported_topology(std::string_view gpu) {
   try {
-    topology = metrics::typical_topology(gpu);
+    return metrics::typical_topology(gpu);
   } catch (const std::runtime_error& error) {
     throw std::invalid_argument(error.what());
   }
+}
+
+metrics::Topology topology_of(const char* gpu, const aqlprof_topology_t* given) {
+  metrics::Topology topology = supported_topology(gpu);
   if (given == nullptr) return topology;
   topology = {topology.target, given->xccs, given->engines, given->compute_units, given->arrays_per_engine};
   for (const auto& [name, value] : required_list(given->properties, given->property_count, "properties")) {
@@ -91,7 +96,8 @@ struct aqlprof_plan_t {
         quantities(catalogue.resolve_each(names)),
         plan(metrics::plan_passes(catalogue, quantities)) {
     for (const metrics::Quantity& each : quantities) {
-      quantity_records.push_back({each.name.c_str(), each.unit.c_str(), each.description.c_str(), -1});
+      quantity_records.push_back({each.name.c_str(), each.unit.c_str(), each.description.c_str(), -1,
+                                  each.caveats.empty() ? "" : each.caveats[0].c_str()});
     }
     for (const metrics::Pass& pass : plan.passes) {
       for (const size_t index : pass.quantities) {
@@ -114,6 +120,7 @@ struct aqlprof_plan_t {
 struct aqlprof_evaluator_t {
   aqlprof_evaluator_t(std::span<const metrics::Quantity> quantities, std::span<const metrics::Sample> layout)
       : evaluator(quantities, layout), sample_count(layout.size()) {
+    dispatch.fill(metrics::kUndefined);
     for (size_t i = 0; i < quantities.size(); ++i) {
       std::vector<aqlprof_place_t>& list = places.emplace_back();
       for (const metrics::Coordinates& place : evaluator.places(i)) {
@@ -124,11 +131,24 @@ struct aqlprof_evaluator_t {
   }
 
   void evaluate(std::span<const uint64_t> samples) {
-    evaluator.evaluate(samples);
+    evaluator.evaluate(samples, dispatch);
     for (size_t i = 0; i < results.size(); ++i) results[i].total = evaluator.total(i);
   }
 
+  void set_dispatch(std::span<const aqlprof_property_t> properties) {
+    const auto& names = metrics::kDispatchVariables;
+    dispatch.fill(metrics::kUndefined);
+    for (const auto& [name, value] : properties) {
+      const auto* found =
+          std::find(names.begin(), names.end(), aqlprof::capi::required(name, "a property's name"));
+      if (found == names.end())
+        throw std::invalid_argument(aqlprof::in_quotes(name) + " is no property of a dispatch");
+      dispatch[found - names.begin()] = value;
+    }
+  }
+
   metrics::Evaluator evaluator;
+  metrics::DispatchValues dispatch;
   const size_t sample_count;
   std::vector<std::vector<aqlprof_place_t>> places;
   std::vector<aqlprof_result_t> results;
@@ -146,6 +166,16 @@ aqlprof_status_t aqlprof_catalogue_create(const char* gpu, const aqlprof_topolog
     *required(catalogue, "catalogue") = nullptr;
     *catalogue = new aqlprof_catalogue_t(aqlprof::capi::topology_of(required(gpu, "gpu"), topology),
                                          required_strings(files, file_count, "files"));
+  });
+}
+
+aqlprof_status_t aqlprof_catalogue_create_for_agent(hsa_agent_t agent, const char* const* files,
+                                                    size_t file_count, aqlprof_catalogue_t** catalogue) {
+  return guard([&] {
+    *required(catalogue, "catalogue") = nullptr;
+    const metrics::Topology topology = aqlprof::capi::topology_of_agent(agent);
+    aqlprof::capi::supported_topology(topology.target);
+    *catalogue = new aqlprof_catalogue_t(topology, required_strings(files, file_count, "files"));
   });
 }
 
@@ -196,6 +226,14 @@ void aqlprof_evaluator_destroy(aqlprof_evaluator_t* evaluator) { delete evaluato
 
 size_t aqlprof_evaluator_sample_count(const aqlprof_evaluator_t* evaluator) {
   return evaluator == nullptr ? 0 : evaluator->sample_count;
+}
+
+aqlprof_status_t aqlprof_evaluator_set_dispatch(aqlprof_evaluator_t* evaluator,
+                                                const aqlprof_property_t* properties, size_t property_count) {
+  return guard([&] {
+    required(evaluator, "evaluator")
+        ->set_dispatch(aqlprof::capi::required_list(properties, property_count, "properties"));
+  });
 }
 
 aqlprof_status_t aqlprof_evaluate(aqlprof_evaluator_t* evaluator, const uint64_t* samples,

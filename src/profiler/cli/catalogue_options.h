@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "base/readable.h"
 #include "profiler/cli/commands.h"
 #include "profiler/metrics/listing.h"
 #include "profiler/run/gpus.h"
@@ -36,8 +37,12 @@ struct CatalogueOptions {
     if (!gpu.empty()) return {metrics::typical_topology(gpu)};
     std::map<std::string, metrics::Topology> by_target;
     for (const run::Node& node : run::find_nodes({})) {
-      if (node.is_gpu && node.visible && node.refusal().empty())
+      if (!node.is_gpu || !node.visible) continue;
+      if (const std::string refusal = node.refusal(); refusal.empty()) {
         by_target.emplace(node.name, node.topology());
+      } else {
+        notice(node.title() + " is not supported, and is left out: " + refusal);
+      }
     }
     std::vector<metrics::Topology> found;
     found.reserve(by_target.size());

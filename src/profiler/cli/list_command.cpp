@@ -20,14 +20,19 @@ void list_names(const ListOptions& options) {
     }
     std::fputs("aqlprof: no supported GPU here, so this covers every target; --gpu chooses one\n", stderr);
   }
-  std::fputs(metrics::list_catalogues(catalogues, options.patterns, options.format()).c_str(), stdout);
+  const metrics::Listing listing =
+      metrics::list_catalogues(catalogues, {}, options.patterns, options.format());
+  std::fputs(listing.text.c_str(), stdout);
+  std::fflush(stdout);
+  for (const std::string& failure : listing.failures) notice(failure);
+  if (!listing.failures.empty()) throw CLI::RuntimeError(1);
 }
 
 }  // namespace
 
 void add_list_command(CLI::App& app) {
   const auto options = std::make_shared<ListOptions>();
-  CLI::App* command = app.add_subcommand("list", "List counters and metrics");
+  CLI::App* command = app.add_subcommand("list", "List counters, metrics, blocks and sets");
   options->add_to(*command);
   command->add_option("PATTERN", options->patterns, "Part of a name, or a whole name with * and ?")
       ->delimiter(',');

@@ -17,7 +17,14 @@ void show_plan(const PlanOptions& options) {
                              " here: name a target, as in --gpu gfx90a");
   }
   const metrics::Catalogue catalogue(topologies[0], metrics::read_definition_files(options.definition_files));
-  const auto quantities = catalogue.resolve_all(metrics::split_requests(options.names));
+  std::vector<std::string> names;
+  for (const std::string& request : metrics::split_requests(options.names)) {
+    for (std::string& name : catalogue.expand(request)) names.push_back(std::move(name));
+  }
+  const auto quantities = catalogue.resolve_all(names);
+  for (const metrics::Quantity& quantity : quantities) {
+    for (const std::string& caveat : quantity.caveats) notice(caveat);
+  }
   if (quantities.empty()) throw std::runtime_error("name at least one counter or metric");
   const metrics::Plan plan = metrics::plan_passes(catalogue, quantities);
   std::fputs(metrics::list_plan(catalogue, quantities, plan, options.format()).c_str(), stdout);

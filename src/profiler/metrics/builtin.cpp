@@ -48,8 +48,10 @@ std::vector<std::string> all_words(std::string_view line) {
 // The files are ours, and tests read them for every target, so this does not look for faults.
 class DataReader {
  public:
-  explicit DataReader(const hw::Target& target) : families_{target.event_ids} {
+  explicit DataReader(const hw::Target& target) {
+    traits.families = {target.event_ids};
     traits.properties = {{"simd_per_cu", target.shader.simds_per_cu},
+                         {"max_waves_per_simd", target.shader.waves_per_simd},
                          {"wave_front_size", target.shader.wave_size}};
     read(kFamilies);
   }
@@ -73,16 +75,22 @@ class DataReader {
     const std::string first = take_word(line);
     if (first == "family") {
       const std::string name = take_word(line);
-      if (column_of_target(line)) families_.insert(name);
+      if (column_of_target(line)) traits.families.insert(name);
     } else if (first == "rule") {
-      if (!families_.contains(take_word(line))) return;
+      if (!traits.families.contains(take_word(line))) return;
       const std::string rule = take_word(line);
       traits.rules[rule] = all_words(line);
     } else if (first == "reported") {
       while (!line.empty()) traits.properties[take_word(line)] = std::numeric_limits<double>::quiet_NaN();
-    } else if (first == "blocks") {
-      while (!line.empty()) traits.blocks.push_back(take_word(line));
+    } else if (first == "about") {
+      const std::string block = take_word(line);
+      traits.descriptions[block] = line;
+    } else if (first == "caveat") {
+      if (!traits.families.contains(take_word(line))) return;
+      const std::string block = take_word(line);
+      traits.caveats[block] = line;
     } else if (first == "sums") {
+      if (!traits.families.contains(take_word(line))) return;
       while (!line.empty()) summed_blocks_.insert(take_word(line));
     } else if (first == "block") {
       current_ = {.block = take_word(line)};
@@ -126,7 +134,7 @@ class DataReader {
                          .event = event,
                          .unit = current_.unit,
                          .description = description};
-    if (!summed_blocks_.contains(current_.block)) return;
+    if (!summed_blocks_.contains(current_.block) || accumulation_named(name)) return;
     definitions[name + "_sum"] = {
         .name = name + "_sum",
         .formula = fmt::format("reduce({},sum)", name),
@@ -159,12 +167,11 @@ class DataReader {
 
   std::optional<size_t> column_of_target(std::string_view families) const {
     for (size_t column = 0; !families.empty(); ++column) {
-      if (families_.contains(take_word(families))) return column;
+      if (traits.families.contains(take_word(families))) return column;
     }
     return std::nullopt;
   }
 
-  std::set<std::string> families_;  // those that hold the target
   std::set<std::string> summed_blocks_;
   Definition current_;  // what the lines of one table or metric share
   size_t column_count_ = 0;
@@ -172,6 +179,11 @@ class DataReader {
 };
 
 }  // namespace
+
+bool Traits::follows(const std::string& block, const std::string& rule) const {
+  const auto found = rules.find(rule);
+  return found != rules.end() && std::count(found->second.begin(), found->second.end(), block) > 0;
+}
 
 Traits builtin_traits(const std::string& target) { return DataReader(hw::target(target)).traits; }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -10,9 +11,13 @@
 namespace aqlprof::metrics {
 
 struct Traits {
-  std::vector<std::string> blocks;                        // candidates, of which the target has some
+  std::set<std::string> families;                         // those that hold the target
   std::map<std::string, std::vector<std::string>> rules;  // the blocks under each rule
   std::map<std::string, double> properties;
+  std::map<std::string, std::string> descriptions;  // by block, like the next
+  std::map<std::string, std::string> caveats;
+
+  bool follows(const std::string& block, const std::string& rule) const;
 };
 
 Traits builtin_traits(const std::string& target);

@@ -5,14 +5,29 @@
 #include <algorithm>
 #include <optional>
 #include <set>
+#include <tuple>
+#include <utility>
 
 #include "base/escape.h"
+#include "base/readable.h"
 #include "base/words.h"
 #include "profiler/metrics/builtin.h"
 #include "profiler/metrics/resolver.h"
 
 namespace aqlprof::metrics {
 namespace {
+
+// rocprofv3 and rocprof-compute have each spelt these counters both ways.
+constexpr std::pair<std::string_view, std::string_view> kOtherPrefixes[] = {
+    {"TCC_EA_", "TCC_EA0_"}, {"TCC_EA0_", "TCC_EA_"}, {"CPC_", "CPC_CPC_"}, {"CPF_", "CPF_CPF_"}};
+
+constexpr struct {
+  std::string_view suffix, formula, meaning;
+} kSuffixes[] = {{"_sum", "reduce({},sum)", "Summed over the whole GPU."},
+                 {"_avr", "reduce({},avr)", "The mean over the GPU."},
+                 {"_min", "reduce({},min)", "The least anywhere in the GPU."},
+                 {"_max", "reduce({},max)", "The most anywhere in the GPU."},
+                 {"_ACCUM", "accumulate({},HIGH_RES)", "Added up over every cycle."}};
 
 // The targets that have each built-in name, by the name in capitals.
 const std::map<std::string, std::string>& targets_by_name() {
@@ -78,28 +93,14 @@ class Accumulators {
 
 }  // namespace
 
-std::vector<std::string> split_requests(const std::vector<std::string>& arguments) {
-  std::vector<std::string> requests;
-  for (const std::string& argument : arguments) {
-    requests.emplace_back();
-    int depth = 0;
-    const std::string text = one_line(argument);
-    const auto is_operator = [&](size_t at) {
-      return std::string_view("+-*/").find(text[at]) != std::string_view::npos;
-    };
-    for (size_t i = 0; i < text.size(); ++i) {
-      const char c = text[i];
-      if (c == '(' || c == '[') ++depth;
-      if (c == ')' || c == ']') --depth;
-      if (depth <= 0 && (c == ',' || (c == ' ' && !is_operator(i - 1) && !is_operator(i + 1)))) {
-        requests.emplace_back();
-      } else {
-        requests.back() += c;
-      }
-    }
-  }
-  std::erase(requests, "");
-  return requests;
+bool exists_on_some_target(std::string_view name) {
+  const std::string key = upper_case(name);
+  const auto is_spelt_out = [&](const auto& each) {
+    return key.ends_with(upper_case(each.suffix)) &&
+           targets_by_name().contains(key.substr(0, key.size() - each.suffix.size()));
+  };
+  return targets_by_name().contains(key) ||
+         std::any_of(std::begin(kSuffixes), std::end(kSuffixes), is_spelt_out);
 }
 
 Catalogue::Catalogue(Topology topology, const std::vector<Definition>& extra) : gpu_(std::move(topology)) {
@@ -147,6 +148,38 @@ const Definition* Catalogue::find(std::string_view name) const {
   return &definitions_.at(first->second);
 }
 
+std::optional<Definition> Catalogue::find_respelt(std::string_view name) const {
+  if (const Definition* found = find(name)) return *found;
+  for (const auto& [written, ours] : kOtherPrefixes) {
+    if (!upper_case(name).starts_with(written)) continue;
+    const Definition* found = find(fmt::format("{}{}", ours, name.substr(written.size())));
+    if (found == nullptr) continue;
+    Definition respelt = *found;
+    respelt.name.replace(0, ours.size(), written);
+    return respelt;
+  }
+  return std::nullopt;
+}
+
+std::optional<Definition> Catalogue::look_up(std::string_view name) const {
+  if (auto found = find_respelt(name)) return found;
+  for (const auto& [suffix, formula, meaning] : kSuffixes) {
+    if (!upper_case(name).ends_with(upper_case(suffix))) continue;
+    const auto counter = find_respelt(name.substr(0, name.size() - suffix.size()));
+    if (!counter || counter->is_metric()) break;
+    return Definition{.name = counter->name + std::string(suffix),
+                      .formula = fmt::format(fmt::runtime(formula), counter->name),
+                      .unit = counter->unit,
+                      .description = one_line(fmt::format("{} {}", counter->description, meaning))};
+  }
+  return std::nullopt;
+}
+
+const Definition* Catalogue::find_channel(const Reference& reference) const {
+  if (!reference.instance || reference.event || reference.accumulation) return nullptr;
+  return find(fmt::format("{}[{}]", reference.name, *reference.instance));
+}
+
 std::string Catalogue::explain_unknown(std::string_view name) const {
   std::string text =
       fmt::format("unknown counter or metric {} on {}", in_quotes(name), gpu_.topology().target);
@@ -162,35 +195,96 @@ std::string Catalogue::explain_unknown(std::string_view name) const {
 }
 
 Quantity Catalogue::resolve(std::string_view request) const {
+  const auto [name, formula] = split_name(request);
+  Quantity quantity = resolve_formula(formula);
+  if (!name.empty()) {
+    if (look_up(name)) {
+      throw std::runtime_error(
+          fmt::format("{} is already the name of a counter or metric: give the formula another", name));
+    }
+    check_not_accumulator({quantity.name});
+    quantity.formula = std::exchange(quantity.name, name);
+  }
+  for (std::string& caveat : quantity.caveats)
+    caveat = fmt::format("{} {}", elided(quantity.name, 80), caveat);
+  return quantity;
+}
+
+Quantity Catalogue::resolve_formula(std::string_view text) const {
   Formula formula;
   try {
-    formula = parse_formula(request);
+    formula = parse_formula(text);
   } catch (const std::runtime_error& error) {
-    throw std::runtime_error(
-        fmt::format("{} is not a name or a formula: {}", in_quotes(request), error.what()));
+    throw std::runtime_error(fmt::format("{} is not a name or a formula: {}", in_quotes(text), error.what()));
   }
   const auto is_reference = [](const Term& term) { return term.operation == Operation::kCounter; };
   if (std::none_of(formula.begin(), formula.end(), is_reference)) {
-    throw std::runtime_error(in_quotes(request) +
-                             " names no counter or metric; write a raw event as BLOCK:ID");
+    throw std::runtime_error(in_quotes(text) + " names no counter or metric; write a raw event as BLOCK:ID");
   }
-  Resolver resolver(*this);
-  resolver.add(formula);
-  Quantity quantity = resolver.take();
+  Quantity quantity = Resolver(*this).resolve(formula);
 
   const Reference& reference = formula[0].reference;
   const std::string instance = reference.instance ? fmt::format("[{}]", *reference.instance) : "";
   const bool is_plain = formula.size() == 1 && !reference.accumulation;
+  const Definition* channel = is_plain ? find_channel(reference) : nullptr;
   if (is_plain && reference.event) {
-    quantity.name =
-        fmt::format("{}{}:{}", gpu_.block(quantity.inputs[0].block).name, instance, *reference.event);
-  } else if (const Definition* definition = is_plain ? find(reference.name) : nullptr) {
-    quantity.name = definition->name + instance;
+    quantity.name = fmt::format("{}{}:{}", upper_case(reference.name), instance, *reference.event);
+  } else if (const auto definition = channel != nullptr ? *channel
+                                     : is_plain         ? look_up(reference.name)
+                                                        : std::nullopt) {
+    quantity.name = definition->name + (channel != nullptr ? "" : instance);
     quantity.unit = definition->unit;
     quantity.description = definition->description;
     quantity.formula = one_line(definition->formula);
   } else {
-    quantity.name = quantity.formula = one_line(request);
+    quantity.name = quantity.formula = one_line(text);
+  }
+  if (quantity.inputs.empty() && quantity.formula.empty()) quantity.formula = "0/0";  // it cannot count
+  return quantity;
+}
+
+std::vector<std::string> Catalogue::expand(const std::string& request) const {
+  const bool could_be_patterns = request.find_first_of("+-/()<>=:.") == std::string::npos;
+  if (!has_wildcard(request) || !could_be_patterns) return {request};
+  std::string as_formula;
+  try {
+    resolve(request);
+    return {request};
+  } catch (const UnknownName& error) {
+    as_formula = std::string("; as a formula, it has an ") + error.what();
+  } catch (const std::runtime_error&) {
+    as_formula.clear();
+  }
+
+  std::vector<std::string> names;
+  for (const std::string& word : split_words(request)) {
+    if (!has_wildcard(word)) {
+      names.push_back(word);
+      continue;
+    }
+    const size_t before = names.size();
+    for (const auto& [name, definition] : definitions_) {
+      // A counter's sum would only repeat it, and an accumulator needs a chosen neighbour.
+      const bool repeats = name.ends_with("_sum") && matches_pattern(word, name.substr(0, name.size() - 4));
+      if (matches_pattern(word, name) && !repeats && !accumulation_named(name)) names.push_back(name);
+    }
+    // A lone star is a multiplication's.
+    if (names.size() > before && (word != "*" || word == request)) continue;
+    throw UnknownName(
+        fmt::format("nothing on {} matches {}{}", gpu_.topology().target, in_quotes(request), as_formula));
+  }
+  return names;
+}
+
+Quantity Catalogue::quantity_of(const Counter& counter) const {
+  const std::string name = name_of(counter);
+  const Reference raw{gpu_.block(counter.block).name, counter.instance, counter.id, counter.accumulation};
+  Quantity quantity = Resolver(*this).resolve({{Operation::kCounter, 0, raw}});
+  quantity.name = name;
+  quantity.inputs = {counter};
+  if (const auto found = definitions_.find(name); found != definitions_.end() && !found->second.is_metric()) {
+    quantity.unit = found->second.unit;
+    quantity.description = found->second.description;
   }
   return quantity;
 }
@@ -198,9 +292,12 @@ Quantity Catalogue::resolve(std::string_view request) const {
 std::vector<Quantity> Catalogue::resolve_all(const std::vector<std::string>& requests,
                                              std::vector<Refusal>* unknown) const {
   std::vector<Quantity> quantities;
-  std::set<std::string> names;
+  std::map<std::string, std::string> formulas;
   for (Quantity& quantity : resolve_each(requests, unknown)) {
-    if (names.insert(quantity.name).second) quantities.push_back(std::move(quantity));
+    const auto [earlier, is_new] = formulas.emplace(quantity.name, quantity.formula);
+    if (earlier->second != quantity.formula)
+      throw std::runtime_error(quantity.name + " names two different formulas");
+    if (is_new) quantities.push_back(std::move(quantity));
   }
   return quantities;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -10,7 +11,8 @@
 
 #include "profiler/metrics/counter_blocks.h"
 #include "profiler/metrics/definitions.h"
-#include "profiler/metrics/quantity.h"
+#include "profiler/metrics/formula.h"
+#include "profiler/metrics/requests.h"
 
 namespace aqlprof::metrics {
 
@@ -22,8 +24,8 @@ class UnknownName : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-// Cuts arguments at the commas and white space that are outside brackets, but not beside an operator.
-std::vector<std::string> split_requests(const std::vector<std::string>& arguments);
+// Whether any supported target has a built-in counter or metric of this name.
+bool exists_on_some_target(std::string_view name);
 
 // Constant once made, so threads may share it.
 class Catalogue {
@@ -35,9 +37,16 @@ class Catalogue {
   const CounterBlocks& gpu() const { return gpu_; }
   const std::map<std::string, Definition, std::less<>>& definitions() const { return definitions_; }
 
-  // Takes NAME, NAME[3], BLOCK:ID, BLOCK[3]:ID or a formula, in any letter case that leaves no doubt.
-  // Throws UnknownName with the nearest matches, or std::runtime_error for any other fault.
+  // Takes NAME, NAME[3], BLOCK:ID, BLOCK[3]:ID, a formula or NAME=FORMULA, in any letter case that leaves no
+  // doubt. Throws UnknownName with the nearest matches, or std::runtime_error for any other fault.
   Quantity resolve(std::string_view request) const;
+
+  // The names that a pattern with * and ? stands for, or else the request itself. A formula is no pattern.
+  // Throws UnknownName if nothing matches.
+  std::vector<std::string> expand(const std::string& request) const;
+
+  // A raw counter, under the name that name_of() gives it.
+  Quantity quantity_of(const Counter& counter) const;
 
   // Use this for a user's list. It drops repeats, and binds SQ_ACCUM_PREV and SQ_ACCUM_PREV_HIRES to the
   // SQ counter before them. With `unknown`, requests that this GPU lacks are put there and do not throw.
@@ -59,11 +68,20 @@ class Catalogue {
   // The definition of exactly this name, or else the only one that differs in letter case. May be null.
   const Definition* find(std::string_view name) const;
 
+  // The same, or what the name spells out: an older spelling, or a counter with _sum, _avr, _min, _max or
+  // _ACCUM.
+  std::optional<Definition> look_up(std::string_view name) const;
+
+  // A user's definition that is named NAME[3], if the reference is to one.
+  const Definition* find_channel(const Reference& reference) const;
+
   // Says that this GPU lacks the name, which GPUs have it, and which names are near.
   std::string explain_unknown(std::string_view name) const;
 
  private:
   void add(const Definition& definition);
+  std::optional<Definition> find_respelt(std::string_view name) const;
+  Quantity resolve_formula(std::string_view text) const;
 
   CounterBlocks gpu_;
   std::map<std::string, Definition, std::less<>> definitions_;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 #include <cstdlib>
 #include <cstring>
 #include <stdexcept>
@@ -30,15 +31,66 @@ hw::Product product_named(std::string_view name) {
                   in_quotes(name), fmt::join(supported_targets(), " ")));
 }
 
-std::optional<Block> query_block(aqlprofile_agent_handle_t agent, const std::string& name) {
+aqlprofile_agent_handle_t register_topology(const Topology& topology, const hw::Target& target) {
+  hw::Topology shape{topology.xcc_count, topology.se_count, topology.arrays_per_se, topology.cu_count};
+  const uint32_t arrays = topology.arrays_per_se;
+  if (target.shader.is_rdna() && arrays >= 1 && arrays <= 2 && topology.cu_masks.size() <= 8 * arrays) {
+    for (uint32_t i = 0; i < topology.cu_masks.size(); ++i)
+      shape.active_cus[i / arrays % 4][i % arrays + 2 * (i / arrays / 4)] = topology.cu_masks[i];
+    if (!shape.bitmap_fits()) shape.active_cus = {};
+  }
+  const aqlprofile_agent_info_v2_t info{target.name,
+                                        shape.xccs,
+                                        shape.engines,
+                                        shape.compute_units,
+                                        arrays,
+                                        topology.pci_domain,
+                                        topology.pci_location,
+                                        std::bit_cast<aqlprofile_cu_bitmap_t>(shape.active_cus)};
+  aqlprofile_agent_handle_t agent{};
+  check(aqlprofile_register_agent_info(&agent, &info, AQLPROFILE_AGENT_VERSION_V2));
+  return agent;
+}
+
+Block query_block(aqlprofile_agent_handle_t agent, const std::string& name) {
   hsa_ven_amd_aqlprofile_id_query_t query{name.c_str()};
   aqlprofile_pmc_profile_t profile{agent};
-  if (aqlprofile_get_pmc_info(&profile, AQLPROFILE_INFO_BLOCK_ID, &query) != HSA_STATUS_SUCCESS) return {};
-  Block block{name, query.id, query.instance_count};
+  check(aqlprofile_get_pmc_info(&profile, AQLPROFILE_INFO_BLOCK_ID, &query));
+  Block block{name, query.id, query.instance_count, query.instance_count};
   const aqlprofile_pmc_event_t event = library_event({block.id});
   profile = {agent, &event, 1};
   check(aqlprofile_get_pmc_info(&profile, AQLPROFILE_INFO_BLOCK_COUNTERS, &block.slots));
   return block;
+}
+
+void apply_traits(Block& block, Traits& traits) {
+  const auto follows = [&](const char* rule) { return traits.follows(block.name, rule); };
+  block.description = traits.descriptions[block.name];
+  block.caveat = traits.caveats[block.name];
+  block.accumulates = follows("accumulates");
+  if (follows("one-slot")) block.slots = 1;
+  block.wide_slots = block.slots - (follows("two-narrow") ? 2 : 0);
+  if (follows("by-cu")) block.numbering = Numbering::kByCu;
+  if (follows("by-wgp")) block.numbering = Numbering::kByWgp;
+}
+
+uint32_t real_instances(const Block& block, const hw::Target& target, const Topology& topology,
+                        const Traits& traits) {
+  const auto at_most = [&](uint32_t known) {
+    return known == 0 ? block.instances : std::min(known, block.instances);
+  };
+  if (block.id == hw::kTcc || block.id == hw::kGl2c) return at_most(target.memory.l2_channels);
+  if (block.id == hw::kGl2a) return at_most(target.memory.l2_arbiters);
+  if (block.id == hw::kGcea) return at_most(target.memory.ports);
+  if (block.id == hw::kGus && target.memory.lacks_gus) return 0;
+  if (traits.follows(block.name, "one-in-array")) return at_most(1);
+  if (traits.follows(block.name, "four-in-array")) return at_most(4);
+  if (block.numbering != Numbering::kByCu || topology.cu_masks.empty()) return block.instances;
+  // The library's count allows for one fused-off CU below the last active one, and there may be more.
+  constexpr uint32_t kMostCus = 16;
+  const uint32_t last_active =
+      std::bit_width(*std::max_element(topology.cu_masks.begin(), topology.cu_masks.end()));
+  return std::max(block.instances, std::min(last_active, kMostCus));
 }
 
 void complete_properties(Topology& topology, std::map<std::string, double> family) {
@@ -101,27 +153,25 @@ Topology typical_topology(std::string_view target) {
 }
 
 CounterBlocks::CounterBlocks(Topology topology) : topology_(std::move(topology)) {
-  topology_.target = product_named(topology_.target).target.name;
-  const aqlprofile_agent_info_t info{topology_.target.c_str(), topology_.xcc_count, topology_.se_count,
-                                     topology_.cu_count, topology_.arrays_per_se};
-  aqlprofile_agent_handle_t agent{};
-  check(aqlprofile_register_agent(&agent, &info));
-  agent_ = agent.handle;
+  const hw::Target& target = product_named(topology_.target).target;
+  topology_.target = target.name;
+  agent_ = register_topology(topology_, target).handle;
 
   Traits traits = builtin_traits(topology_.target);
-  for (const std::string& name : traits.blocks) {
-    if (const auto block = query_block(agent, name)) blocks_.push_back(*block);
+  for (const hw::BlockSpec& spec : target.family.blocks) {
+    try {
+      blocks_.push_back(query_block({agent_}, std::string(spec.name)));
+    } catch (const std::runtime_error& error) {
+      const std::string_view reason = error.what();
+      refused_blocks_.emplace(spec.name, reason.substr(0, reason.find("; it has")));
+    }
   }
   if (blocks_.empty()) check(HSA_STATUS_ERROR);  // the library says what is wrong with the topology
+  std::sort(blocks_.begin(), blocks_.end(), [](const Block& a, const Block& b) { return a.name < b.name; });
   for (Block& block : blocks_) {
-    const auto follows = [&](const char* rule) {
-      return std::count(traits.rules[rule].begin(), traits.rules[rule].end(), block.name) > 0;
-    };
-    block.accumulates = follows("accumulates");
-    block.broadcast = follows("broadcast");
-    if (follows("one-slot")) block.slots = 1;
-    if (follows("byte-ids")) block.max_event = UINT8_MAX;
-    if (!follows("exclusive")) continue;
+    apply_traits(block, traits);
+    block.instances = real_instances(block, target, topology_, traits);
+    if (!traits.follows(block.name, "exclusive")) continue;
     for (const std::string& other : traits.rules["exclusive"]) {
       if (other != block.name) block.excludes = find_block(other)->id;
     }
@@ -133,7 +183,7 @@ const Block& CounterBlocks::block(uint32_t id) const {
   const auto found =
       std::find_if(blocks_.begin(), blocks_.end(), [&](const Block& block) { return block.id == id; });
   if (found == blocks_.end())
-    throw std::runtime_error(fmt::format("{} has no block {}", topology_.target, id));
+    throw std::runtime_error(fmt::format("{} has no block {}", topology_.target, hw::block_name(id)));
   return *found;
 }
 

@@ -22,6 +22,11 @@ struct Topology {
   // Optional: the driver's properties by name (simd_count, max_waves_per_simd, ...), for formulas.
   // Those that the built-in metrics use are otherwise worked out from the fields above.
   std::map<std::string, double> properties;
+  // Optional: one bit for each active CU, and one mask for each array of the first XCC, engine by engine.
+  std::vector<uint32_t> cu_masks;
+  // The PCI address of a GPU in this machine, where the library is to look it up; otherwise 0.
+  uint32_t pci_domain = 0;
+  uint32_t pci_location = 0;
 };
 
 // Every target that the library accepts.
@@ -31,15 +36,25 @@ std::vector<std::string> supported_targets();
 // unknown target, naming the supported ones.
 Topology typical_topology(std::string_view target);
 
+// What a block's instance numbers stand for.
+enum class Numbering : uint8_t {
+  kOwn,
+  kByCu,
+  kByWgp,  // four numbers for each WGP, of which the first two are its CUs
+};
+
 struct Block {
   std::string name;
   uint32_t id = 0;
-  uint32_t instances = 0;
-  uint32_t slots = 0;  // counters in each instance
+  uint32_t instances = 0;           // that the chip has, as far as is known; 0 if it lacks the block
+  uint32_t accepted_instances = 0;  // by the library, which follows AMD's
+  uint32_t slots = 0;               // counters in each instance
+  uint32_t wide_slots = 0;          // the first so many can select ids over 255
   bool accumulates = false;
-  bool broadcast = false;             // all instances count the same events
-  std::optional<uint32_t> excludes;   // a block that cannot be in the same pass
-  std::optional<uint32_t> max_event;  // set if some counters select fewer ids than the library validates
+  std::optional<uint32_t> excludes;  // a block that cannot be in the same pass
+  Numbering numbering = Numbering::kOwn;
+  std::string description;
+  std::string caveat;  // why it may not count
 };
 
 class CounterBlocks {
@@ -51,6 +66,8 @@ class CounterBlocks {
   const std::vector<Block>& blocks() const { return blocks_; }
   const Block& block(uint32_t id) const;
   const Block* find_block(std::string_view name) const;
+  // Blocks of the GPU's family that the library does not offer for it, each with its reason.
+  const std::map<std::string, std::string>& refused_blocks() const { return refused_blocks_; }
 
   // The handle of the agent that was registered with the library.
   uint64_t agent() const { return agent_; }
@@ -66,6 +83,7 @@ class CounterBlocks {
   Topology topology_;
   uint64_t agent_ = 0;
   std::vector<Block> blocks_;
+  std::map<std::string, std::string> refused_blocks_;
 };
 
 }  // namespace aqlprof::metrics

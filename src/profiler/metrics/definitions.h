@@ -10,7 +10,7 @@
 
 namespace aqlprof::metrics {
 
-inline constexpr size_t kMaxDefinitionsBytes = 2 << 20;
+inline constexpr size_t kMaxYamlBytes = 2 << 20;
 inline constexpr size_t kMaxDefinitions = 20000;
 
 // A counter has a block and an event. A metric has a formula.

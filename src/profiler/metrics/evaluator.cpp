@@ -1,7 +1,6 @@
 #include "profiler/metrics/evaluator.h"
 
 #include <algorithm>
-#include <limits>
 #include <map>
 #include <optional>
 #include <set>
@@ -12,8 +11,6 @@
 
 namespace aqlprof::metrics {
 namespace {
-
-constexpr double kUndefined = std::numeric_limits<double>::quiet_NaN();
 
 // Division by zero and overflow both leave the finite numbers.
 double finite_or_undefined(double value) { return std::isfinite(value) ? value : kUndefined; }
@@ -33,20 +30,45 @@ class Total {
   size_t count_ = 0;
 };
 
+double truth(bool holds) { return holds ? 1 : 0; }
+
+double of_two(Operation operation, double a, double b) {
+  using enum Operation;
+  // One side may settle these.
+  if (operation == kEither) return is_undefined(a) ? b : a;
+  if (operation == kAnd && (a == 0 || b == 0)) return 0;
+  if (operation == kOr && (std::abs(a) > 0 || std::abs(b) > 0)) return 1;
+  if (is_undefined(a) || is_undefined(b)) return kUndefined;
+  // clang-format off
+  switch (operation) {
+    case kAdd:      return finite_or_undefined(a + b);
+    case kSubtract: return finite_or_undefined(a - b);
+    case kMultiply: return finite_or_undefined(a * b);
+    case kDivide:   return b == 0 ? kUndefined : finite_or_undefined(a / b);
+    case kLesser:   return std::min(a, b);
+    case kGreater:  return std::max(a, b);
+    case kBelow:    return truth(a < b);
+    case kAtMost:   return truth(a <= b);
+    case kAbove:    return truth(a > b);
+    case kAtLeast:  return truth(a >= b);
+    case kEqual:    return truth(a == b);
+    case kUnequal:  return truth(a != b);
+    default:        return truth(operation == kAnd);
+  }
+  // clang-format on
+}
+
 double compute(Operation operation, std::span<const uint32_t> operands, const double* cells) {
   const double first = cells[operands.front()];
-  const double last = cells[operands.back()];
   double extreme = first;
   Total total;
   switch (operation) {
-    case Operation::kAdd:
-      return finite_or_undefined(first + last);
-    case Operation::kSubtract:
-      return finite_or_undefined(first - last);
-    case Operation::kMultiply:
-      return finite_or_undefined(first * last);
-    case Operation::kDivide:
-      return last == 0 ? kUndefined : finite_or_undefined(first / last);
+    case Operation::kFloor:
+      return std::floor(first);
+    case Operation::kCeiling:
+      return std::ceil(first);
+    case Operation::kIf:
+      return is_undefined(first) ? kUndefined : cells[operands[first != 0 ? 1 : 2]];
     case Operation::kSum:
     case Operation::kAverage:
       for (const uint32_t cell : operands) total.add(cells[cell]);
@@ -57,8 +79,10 @@ double compute(Operation operation, std::span<const uint32_t> operands, const do
     case Operation::kMaximum:
       for (const uint32_t cell : operands) extreme = std::fmax(extreme, cells[cell]);
       return extreme;
-    default:
+    case Operation::kSelect:
       return first;
+    default:
+      return of_two(operation, first, cells[operands.back()]);
   }
 }
 
@@ -80,17 +104,22 @@ class Evaluator::Compiler {
     for (const Step& step : quantity.steps) {
       if (step.operation == Operation::kConstant) {
         vectors.push_back({{kNowhere}, {new_cell(step.constant)}});
+      } else if (step.operation == Operation::kVariable) {
+        vectors.push_back({{kNowhere}, {new_cell(kUndefined)}});
+        evaluator_.variables_.push_back({step.input, vectors.back().cells[0]});
       } else if (step.operation == Operation::kCounter) {
         vectors.push_back(common ? read(quantity, step, *common) : read_anywhere(quantity, step));
         if (vectors.back().cells.empty()) return {};
+        add_gaps(step.gaps, vectors.back());
       } else if (is_arithmetic(step.operation)) {
-        vectors.push_back(combine(step.operation, vectors[step.left], vectors[step.right]));
+        vectors.push_back(combine(step, vectors));
       } else {
-        vectors.push_back(gather(step, vectors[step.left]));
+        vectors.push_back(gather(step, vectors[step.operands[0]]));
       }
     }
     Result result{static_cast<uint32_t>(evaluator_.cells_.size()), vectors.back().places};
     for (const uint32_t cell : vectors.back().cells) emit(Operation::kSelect, {cell});
+    if (quantity.total) result.total = vectors[*quantity.total].cells[0];
     return result;
   }
 
@@ -108,7 +137,7 @@ class Evaluator::Compiler {
 
   // Empty unless the pass has every instance that the step covers.
   Vector read(const Quantity& quantity, const Step& step, uint32_t pass) {
-    const Counter& counter = quantity.inputs[step.left];
+    const Counter& counter = quantity.inputs[step.input];
     const SamplesByPass& passes = samples_of(counter);
     const auto found = passes.find(pass);
     if (found == passes.end()) return {};
@@ -117,11 +146,11 @@ class Evaluator::Compiler {
     std::set<uint32_t> instances;
     for (const uint32_t sample : found->second) {
       const uint32_t instance = layout_[sample].event.instance;
-      if (counter.instance.value_or(instance) != instance) continue;
+      if (counter.instance ? instance != *counter.instance : instance >= step.instances) continue;
       instances.insert(instance);
       result.cells.push_back(sample);
     }
-    if (instances.size() < step.right) return {};
+    if (instances.size() < step.instances) return {};
     std::stable_sort(result.cells.begin(), result.cells.end(),
                      [&](uint32_t a, uint32_t b) { return layout_[a].place < layout_[b].place; });
     for (const uint32_t sample : result.cells) result.places.push_back(layout_[sample].place);
@@ -129,7 +158,7 @@ class Evaluator::Compiler {
   }
 
   Vector read_anywhere(const Quantity& quantity, const Step& step) {
-    for (const auto& entry : samples_of(quantity.inputs[step.left])) {
+    for (const auto& entry : samples_of(quantity.inputs[step.input])) {
       if (Vector result = read(quantity, step, entry.first); !result.cells.empty()) return result;
     }
     return {};
@@ -149,11 +178,36 @@ class Evaluator::Compiler {
     return std::nullopt;
   }
 
-  Vector combine(Operation operation, const Vector& left, const Vector& right) {
-    Vector result{paired_places(left.places, right.places), {}};
-    for (size_t i = 0; i < result.places.size(); ++i) {
-      result.cells.push_back(
-          emit(operation, {left.cells[i % left.cells.size()], right.cells[i % right.cells.size()]}));
+  // Where it is not known which units are fused off, the last instances are the likeliest.
+  void add_gaps(const Gaps& gaps, const Vector& counter) {
+    if (gaps.known.empty() && gaps.units_per_xcc == 0) return;
+    if (!with_gaps_.emplace(counter.cells[0], counter.cells.size()).second) return;
+    std::map<int32_t, std::vector<std::tuple<bool, int32_t, int32_t, uint32_t>>> by_xcc;
+    for (size_t i = 0; i < counter.cells.size(); ++i) {
+      const Coordinates& place = counter.places[i];
+      const bool is_known = std::binary_search(gaps.known.begin(), gaps.known.end(), place);
+      if (!is_known && gaps.units_per_xcc == 0) continue;
+      by_xcc[place[kXcc]].emplace_back(is_known, place[kWgp], place[kInstance], counter.cells[i]);
+    }
+    for (auto& [xcc, candidates] : by_xcc) {
+      if (candidates.size() <= gaps.units_per_xcc) continue;
+      std::sort(candidates.rbegin(), candidates.rend());
+      Gap gap{{}, candidates.size() - gaps.units_per_xcc};
+      for (const auto& candidate : candidates) gap.cells.push_back(std::get<3>(candidate));
+      evaluator_.gaps_.push_back(std::move(gap));
+    }
+  }
+
+  Vector combine(const Step& step, const std::vector<Vector>& vectors) {
+    const Places* places = &vectors[step.operands[0]].places;
+    for (const uint32_t operand : step.operands) places = &paired_places(*places, vectors[operand].places);
+    Vector result{*places, {}};
+    std::vector<uint32_t> cells;
+    for (size_t i = 0; i < places->size(); ++i) {
+      cells.clear();
+      for (const uint32_t operand : step.operands)
+        cells.push_back(vectors[operand].cells[i % vectors[operand].cells.size()]);
+      result.cells.push_back(emit(step.operation, cells));
     }
     return result;
   }
@@ -184,6 +238,7 @@ class Evaluator::Compiler {
 
   Evaluator& evaluator_;
   std::span<const Sample> layout_;
+  std::set<std::pair<uint32_t, size_t>> with_gaps_;  // the counters' first cells, and their sizes
   std::map<std::tuple<uint32_t, uint32_t, Accumulation>, SamplesByPass> samples_;  // by block and event
 };
 
@@ -193,12 +248,22 @@ Evaluator::Evaluator(std::span<const Quantity> quantities, std::span<const Sampl
   for (const Quantity& quantity : quantities) results_.push_back(compiler.compile(quantity));
 }
 
-void Evaluator::evaluate(std::span<const uint64_t> samples) {
+void Evaluator::evaluate(std::span<const uint64_t> samples, std::span<const double> variables) {
   if (samples.size() != sample_count_) {
     throw std::invalid_argument("got " + std::to_string(samples.size()) + " samples for a layout of " +
                                 std::to_string(sample_count_));
   }
   std::copy(samples.begin(), samples.end(), cells_.begin());
+  for (const Gap& gap : gaps_) {
+    size_t left = gap.count;
+    for (auto cell = gap.cells.begin(); left > 0 && cell != gap.cells.end(); ++cell) {
+      if (cells_[*cell] > 0) continue;
+      cells_[*cell] = kUndefined;
+      --left;
+    }
+  }
+  for (const auto [index, cell] : variables_)
+    cells_[cell] = index < variables.size() ? variables[index] : kUndefined;
   for (const auto& [operation, cell, begin, end] : program_) {
     cells_[cell] = compute(operation, {operands_.data() + begin, end - begin}, cells_.data());
   }
@@ -209,6 +274,7 @@ std::span<const double> Evaluator::values(size_t quantity) const {
 }
 
 double Evaluator::total(size_t quantity) const {
+  if (const auto cell = results_[quantity].total) return cells_[*cell];
   Total total;
   for (const double value : values(quantity)) total.add(value);
   return total.sum();

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <limits>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -13,6 +15,7 @@ namespace aqlprof::metrics {
 
 // A division by zero gives NaN. Arithmetic passes it on; reductions and totals leave it out, and are
 // undefined only if all that they cover is.
+inline constexpr double kUndefined = std::numeric_limits<double>::quiet_NaN();
 inline bool is_undefined(double value) { return std::isnan(value); }
 
 // Make one for each layout of samples and reuse it: evaluate() neither searches nor allocates.
@@ -30,10 +33,11 @@ class Evaluator {
   // Where each value belongs, in ascending order. A single number has the one place kNowhere.
   const std::vector<Coordinates>& places(size_t quantity) const { return results_[quantity].places; }
 
-  // One value for each sample of the layout.
-  void evaluate(std::span<const uint64_t> samples);
+  // One value for each sample of the layout. A variable that is not given is undefined.
+  void evaluate(std::span<const uint64_t> samples, std::span<const double> variables = {});
 
-  // The results of the last evaluate(): one value for each place, and their sum.
+  // The results of the last evaluate(): one value for each place, undefined where a unit is fused off, and
+  // the value for the whole GPU. That is their sum, but for a typed formula it is the formula of the sums.
   std::span<const double> values(size_t quantity) const;
   double total(size_t quantity) const;
 
@@ -44,6 +48,16 @@ class Evaluator {
   struct Result {
     uint32_t first = 0;
     std::vector<Coordinates> places;
+    std::optional<uint32_t> total;
+  };
+  // So many of these samples have no unit behind them: the first that read 0 are taken for those.
+  struct Gap {
+    std::vector<uint32_t> cells;
+    size_t count;
+  };
+  struct Variable {
+    uint32_t index;
+    uint32_t cell;
   };
   // Computes one cell from the cells that operands_[begin, end) name.
   struct Instruction {
@@ -55,6 +69,8 @@ class Evaluator {
 
   size_t sample_count_;
   std::vector<Result> results_;
+  std::vector<Gap> gaps_;
+  std::vector<Variable> variables_;
   std::vector<Instruction> program_;
   std::vector<uint32_t> operands_;
   std::vector<double> cells_;  // the samples come first

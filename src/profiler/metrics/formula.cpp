@@ -21,30 +21,41 @@ bool is_word_character(char c) {
   return is_digit(c) || c == '_' || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
 }
 
+struct InfixOperator {
+  std::string_view symbol;
+  Operation operation;
+  int binding;
+};
+
+// A symbol comes before any that starts it.
+constexpr InfixOperator kInfixOperators[] = {
+    {"||", Operation::kOr, 0},      {"&&", Operation::kAnd, 1},     {"==", Operation::kEqual, 2},
+    {"!=", Operation::kUnequal, 2}, {"<=", Operation::kAtMost, 2},  {">=", Operation::kAtLeast, 2},
+    {"<", Operation::kBelow, 2},    {">", Operation::kAbove, 2},    {"+", Operation::kAdd, 3},
+    {"-", Operation::kSubtract, 3}, {"*", Operation::kMultiply, 4}, {"/", Operation::kDivide, 4}};
+
+constexpr std::pair<std::string_view, Operation> kFunctions[] = {
+    {"max", Operation::kGreater}, {"min", Operation::kLesser},  {"either", Operation::kEither},
+    {"if", Operation::kIf},       {"floor", Operation::kFloor}, {"ceil", Operation::kCeiling}};
+
 class FormulaParser {
  public:
   explicit FormulaParser(std::string_view text) : text_(text), rest_(text) {}
 
   Formula parse() {
-    sum();
+    expression();
+    if (take('?')) throw std::runtime_error("write a conditional as if(CONDITION,A,B)");
     if (!at_end()) expected("an operator");
     return std::move(terms_);
   }
 
  private:
-  void sum() {
-    product();
-    while (const auto operation = take_operator('+', Operation::kAdd, '-', Operation::kSubtract)) {
-      product();
-      terms_.push_back({*operation});
-    }
-  }
-
-  void product() {
+  // Takes the operators that bind at least so tightly, from left to right.
+  void expression(int binding = 0) {
     factor();
-    while (const auto operation = take_operator('*', Operation::kMultiply, '/', Operation::kDivide)) {
-      factor();
-      terms_.push_back({*operation});
+    while (const InfixOperator* infix = take_operator(binding)) {
+      expression(infix->binding + 1);
+      terms_.push_back({infix->operation});
     }
   }
 
@@ -53,7 +64,7 @@ class FormulaParser {
       throw std::runtime_error(fmt::format("nesting is deeper than the limit of {} levels", kMaxNesting));
     }
     if (take('(')) {
-      sum();
+      expression();
       require(')');
     } else if (take('-')) {
       terms_.push_back({Operation::kConstant, 0});
@@ -82,17 +93,35 @@ class FormulaParser {
       return;
     }
     const std::string function = lower_case(name);
-    if (function == "reduce") {
+    const auto* plain = std::find_if(std::begin(kFunctions), std::end(kFunctions),
+                                     [&](const auto& entry) { return entry.first == function; });
+    if (plain != std::end(kFunctions)) {
+      arguments(plain->second);
+    } else if (function == "reduce") {
       reduce();
     } else if (function == "select") {
       select();
     } else if (function == "accumulate") {
       accumulate();
     } else {
-      throw std::runtime_error(
-          fmt::format("unknown function {}: there are reduce, select and accumulate", in_quotes(name)));
+      throw std::runtime_error(fmt::format(
+          "unknown function {}: there are reduce, select, accumulate, max, min, if, either, floor and ceil",
+          in_quotes(name)));
     }
     require(')');
+  }
+
+  // A function of two takes any number more.
+  void arguments(Operation operation) {
+    for (size_t i = 0; i < operand_count(operation); ++i) {
+      if (i > 0) require(',');
+      expression();
+    }
+    terms_.push_back({operation});
+    while (operand_count(operation) == 2 && take(',')) {
+      expression();
+      terms_.push_back({operation});
+    }
   }
 
   Reference reference(std::string_view name) {
@@ -106,7 +135,7 @@ class FormulaParser {
   }
 
   void reduce() {
-    sum();
+    expression();
     require(',');
     Term term{take_keyword<Operation>({{"sum", Operation::kSum},
                                        {"avr", Operation::kAverage},
@@ -117,7 +146,7 @@ class FormulaParser {
   }
 
   void select() {
-    sum();
+    expression();
     require(',');
     Term term{Operation::kSelect};
     list([&] {
@@ -179,10 +208,14 @@ class FormulaParser {
     if (!take(symbol)) expected(fmt::format("\"{}\"", symbol));
   }
 
-  std::optional<Operation> take_operator(char one, Operation first, char other, Operation second) {
-    if (take(one)) return first;
-    if (take(other)) return second;
-    return std::nullopt;
+  const InfixOperator* take_operator(int binding) {
+    if (at_end()) return nullptr;
+    for (const InfixOperator& infix : kInfixOperators) {
+      if (infix.binding < binding || !rest_.starts_with(infix.symbol)) continue;
+      rest_.remove_prefix(infix.symbol.size());
+      return &infix;
+    }
+    return nullptr;
   }
 
   std::string_view next_word() {
@@ -245,6 +278,13 @@ Formula parse_formula(std::string_view text) {
 bool is_name(std::string_view text) {
   return !text.empty() && text.size() <= kMaxNameBytes && !is_digit(text[0]) &&
          std::all_of(text.begin(), text.end(), is_word_character);
+}
+
+bool is_definable(std::string_view text) {
+  const size_t open = text.find('[');
+  if (open == std::string_view::npos) return is_name(text);
+  const auto index = parse_index(text.substr(open + 1, text.size() - open - 2));
+  return index && is_name(text.substr(0, open)) && text.substr(open) == fmt::format("[{}]", *index);
 }
 
 std::optional<Accumulation> accumulation_named(std::string_view name) {

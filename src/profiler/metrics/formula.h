@@ -1,4 +1,4 @@
-// The syntax of rocprofv3's formula language.
+// The syntax of formulas: rocprofv3's, with conditions and more functions.
 #pragma once
 
 #include <cstddef>
@@ -39,6 +39,9 @@ using Formula = std::vector<Term>;
 Formula parse_formula(std::string_view text);
 
 bool is_name(std::string_view text);
+
+// NAME, or NAME[3] for one channel of a counter.
+bool is_definable(std::string_view text);
 
 // SQ_ACCUM_PREV and SQ_ACCUM_PREV_HIRES add up whichever counter is in the slot before them.
 std::optional<Accumulation> accumulation_named(std::string_view name);

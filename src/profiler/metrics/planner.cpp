@@ -28,16 +28,20 @@ std::optional<Counter> source_of(const Counter& counter) {
 std::vector<Counter> programmed_counters(const CounterBlocks& gpu, const Quantity& quantity) {
   std::vector<Counter> counters = quantity.inputs;
   for (Counter& counter : counters) {
-    const Block& block = gpu.block(counter.block);
-    if (block.broadcast || block.instances == 1) counter.instance.reset();
+    if (gpu.block(counter.block).instances == 1) counter.instance.reset();
   }
   return counters;
 }
 
-// States counters as the banks and slots of a packing problem.
+bool needs_wide_slot(const CounterBlocks& gpu, const Counter& counter) {
+  const Block& block = gpu.block(counter.block);
+  return counter.id > UINT8_MAX && block.wide_slots < block.slots;
+}
+
+// States counters as the banks and slots of a packing problem. Each bank has a twin for its wide slots.
 class SlotMap {
  public:
-  SlotMap(const CounterBlocks& gpu, const std::map<Counter, size_t>& counters) {
+  SlotMap(const CounterBlocks& gpu, const std::map<Counter, size_t>& counters) : gpu_(gpu) {
     // One bank stands for all of a block's instances, unless a counter singles one out.
     std::map<uint32_t, uint32_t> bank_counts;
     for (const auto& [counter, rank] : counters) {
@@ -47,6 +51,7 @@ class SlotMap {
     for (const auto& [block, count] : bank_counts) {
       banks_[block] = {static_cast<uint32_t>(hardware_.banks.size()), count};
       hardware_.banks.insert(hardware_.banks.end(), count, {gpu.block(block).slots});
+      hardware_.banks.insert(hardware_.banks.end(), count, {gpu.block(block).wide_slots});
     }
     for (const auto& [block, range] : banks_) {
       const auto& other = gpu.block(block).excludes;
@@ -63,6 +68,7 @@ class SlotMap {
       for (uint32_t instance = 0; instance < count; ++instance) {
         if (counter.instance.value_or(instance) != instance) continue;
         slots.insert(slot(first + instance, counter.id, counter.accumulation));
+        if (needs_wide_slot(gpu_, counter)) slots.insert(slot(first + count + instance, counter.id));
         if (const auto source = source_of(counter)) slots.insert(slot(first + instance, source->id));
       }
     }
@@ -89,17 +95,21 @@ class SlotMap {
     return entry->second;
   }
 
+  const CounterBlocks& gpu_;
   Hardware hardware_;
   std::map<uint32_t, Range> banks_;  // by block
   std::map<std::tuple<uint32_t, uint32_t, Accumulation>, uint32_t> slots_;
 };
 
-// Lists the counters in the order of the request, each source just before its accumulator.
+// Lists the counters in the order of the request, but wide ids first, and each source just before its
+// accumulator.
 Pass make_pass(const CounterBlocks& gpu, const std::set<Counter>& wanted,
                const std::map<Counter, size_t>& ranks) {
   std::vector<Counter> ordered(wanted.begin(), wanted.end());
   std::sort(ordered.begin(), ordered.end(),
             [&](const Counter& a, const Counter& b) { return ranks.at(a) < ranks.at(b); });
+  std::stable_partition(ordered.begin(), ordered.end(),
+                        [&](auto& each) { return needs_wide_slot(gpu, each); });
   std::set<Counter> sources;
   for (const Counter& counter : ordered) {
     if (const auto source = source_of(counter)) sources.insert(*source);

@@ -73,7 +73,7 @@ Grouping reduce_places(const std::vector<Pick>& picks, const Places& operand) {
 
 const Places& paired_places(const Places& left, const Places& right) {
   if (left.size() != right.size() && left.size() != 1 && right.size() != 1) {
-    throw std::runtime_error(
+    throw Unpaired(
         fmt::format("cannot pair {} values with {}: apply reduce() to one side", left.size(), right.size()));
   }
   return right.size() > left.size() || left.front() == kNowhere ? right : left;

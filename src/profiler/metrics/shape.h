@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <stdexcept>
 #include <vector>
 
 #include "profiler/metrics/quantity.h"
@@ -10,8 +11,13 @@ namespace aqlprof::metrics {
 
 using Places = std::vector<Coordinates>;
 
-// Arithmetic pairs values by position, or one value with all. Throws for any other lengths.
+// Arithmetic pairs values by position, or one value with all. Throws Unpaired for any other lengths.
 const Places& paired_places(const Places& left, const Places& right);
+
+class Unpaired : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
 
 struct Grouping {
   Places places;

@@ -53,4 +53,20 @@ std::optional<Occupancy> occupancy(const ShaderLimits& limits, const records::Ke
                    waves == slots ? "none" : limiter};
 }
 
+metrics::DispatchValues dispatch_values(const records::Kernel& kernel, const records::Dispatch& dispatch) {
+  const auto number = [](uint64_t value, bool is_known = true) {
+    return is_known ? static_cast<double>(value) : metrics::kUndefined;
+  };
+  const bool described = kernel.wave_size != 0;
+  return {number(dispatch.end - dispatch.start, dispatch.end > dispatch.start),
+          number(volume(dispatch.grid)),
+          number(volume(dispatch.workgroup)),
+          number(kernel.wave_size, described),
+          number(kernel.vgprs, described),
+          number(kernel.agprs, described),
+          number(kernel.sgprs, described),
+          number(dispatch.lds_bytes),
+          number(dispatch.scratch_bytes)};
+}
+
 }  // namespace aqlprof::results

@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "library/hw/target.h"
+#include "profiler/metrics/quantity.h"
 #include "profiler/records/records.h"
 
 namespace aqlprof::results {
@@ -23,5 +24,8 @@ struct Occupancy {
 // Nothing if the kernel's resources are unknown.
 std::optional<Occupancy> occupancy(const ShaderLimits& limits, const records::Kernel& kernel,
                                    const records::Dispatch& dispatch);
+
+// What formulas may know of a dispatch.
+metrics::DispatchValues dispatch_values(const records::Kernel& kernel, const records::Dispatch& dispatch);
 
 }  // namespace aqlprof::results

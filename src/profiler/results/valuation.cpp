@@ -22,12 +22,7 @@ std::vector<Column> resolve_columns(const Run& run, const Agent& agent) {
         return known.name == name || (known.formula.empty() && known.inputs == std::vector{input});
       };
       if (std::ranges::any_of(columns, is_input)) continue;
-      metrics::Quantity counter{.name = name, .inputs = {input}, .steps = {{metrics::Operation::kCounter}}};
-      if (const auto found = catalogue.definitions().find(name); found != catalogue.definitions().end()) {
-        counter.unit = found->second.unit;
-        counter.description = found->second.description;
-      }
-      columns.push_back({counter});
+      columns.push_back({catalogue.quantity_of(input)});
     }
   }
   return columns;
@@ -60,7 +55,8 @@ const metrics::Evaluator* Valuation::evaluate(const Joined& joined) {
   }
   auto found = evaluators_.find(layouts_);
   if (found == evaluators_.end()) found = evaluators_.emplace(layouts_, make_evaluator(layouts_)).first;
-  found->second.evaluate(samples_);
+  const records::Dispatch& first = *joined.dispatches[joined.first];
+  found->second.evaluate(samples_, dispatch_values(replays_[joined.first].kernels.at(first.kernel), first));
   return &found->second;
 }
 

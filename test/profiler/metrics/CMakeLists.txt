@@ -1,7 +1,7 @@
 aqlprof_add_test(metrics_test
   c_api_test.cpp c_client.c catalogue_test.cpp command_test.cpp definitions_test.cpp formula_test.cpp
   planner_test.cpp
-  USES aqlprof_metrics aqlprof)
+  USES aqlprof_metrics aqlprof aqlprof_fake_hsa)
 if(TARGET metrics_test)
   add_dependencies(metrics_test aqlprof_command aqlprof-sim)
 endif()

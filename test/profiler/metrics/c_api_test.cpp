@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "aqlprof/metrics.h"
+#include "support/fake_hsa.h"
 #include "support/process.h"
 
 extern "C" double value_from_c(const char* gpu, const char* name);
@@ -52,6 +53,31 @@ TEST_F(CApi, WorksFromC) {
   EXPECT_EQ(value_from_c("gfx942", "SQ_WAVES"), 32);
   EXPECT_EQ(value_from_c("gfx1201", "L2CacheHit"), 50);
   EXPECT_EQ(value_from_c("gfx1030", "CU_NUM"), 80);
+}
+
+TEST_F(CApi, KnowsTheSizeOfAnAgent) {
+  const hsa_agent_t cpu = test::add_fake_agent({.name = "EPYC", .device = HSA_DEVICE_TYPE_CPU});
+  EXPECT_EQ(aqlprof_catalogue_create_for_agent(cpu, nullptr, 0, &catalogue), AQLPROF_ERROR_INVALID_ARGUMENT);
+  const hsa_agent_t gpu = test::add_fake_agent({"gfx942", 6, 24, 1, 228});
+  ASSERT_EQ(aqlprof_catalogue_create_for_agent(gpu, nullptr, 0, &catalogue), AQLPROF_OK)
+      << aqlprof_last_error();
+  ASSERT_EQ(request({"SQ_WAVES", "CU_NUM"}), AQLPROF_OK);
+  evaluate();
+  EXPECT_EQ(result(0).count, 24);
+  EXPECT_EQ(result(1).total, 228);
+}
+
+TEST_F(CApi, GivesFormulasTheDispatch) {
+  ASSERT_EQ(open(), AQLPROF_OK);
+  ASSERT_EQ(request({"GRBM_COUNT/duration"}), AQLPROF_OK);
+  evaluate();
+  EXPECT_TRUE(std::isnan(result(0).total));
+  const aqlprof_property_t properties[] = {{"duration", 4}, {"colour", 1}};
+  const uint64_t cycles = 10;
+  EXPECT_EQ(aqlprof_evaluator_set_dispatch(evaluator, properties, 2), AQLPROF_ERROR_INVALID_ARGUMENT);
+  ASSERT_EQ(aqlprof_evaluator_set_dispatch(evaluator, properties, 1), AQLPROF_OK);
+  ASSERT_EQ(aqlprof_evaluate(evaluator, &cycles, 1), AQLPROF_OK);
+  EXPECT_EQ(result(0).total, 2.5);
 }
 
 TEST_F(CApi, ListsAndFindsDefinitions) {

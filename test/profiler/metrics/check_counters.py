@@ -1,8 +1,9 @@
 #!/usr/bin/env python3
 """Compares the catalogue with tables of rocprofiler-sdk's definitions.
 
-The folder holds basic.tsv (name, block, event, targets) and derived.tsv (name, formula, targets). Two
-formulas mean the same if they give exactly the same values for the same arbitrary counts.
+The folder holds basic.tsv (name, block, event, targets) and derived.tsv (name, formula, targets), and
+changes.tsv, whose rows of either kind add to those or replace them. Two formulas mean the same if they give
+exactly the same values for the same arbitrary counts.
 """
 
 import argparse
@@ -23,6 +24,7 @@ Vector = list[Fraction]
 
 # The tables also name whole generations, which no GPU calls itself.
 GENERATIONS = {"gfx9": "gfx900", "gfx10": "gfx1030", "gfx11": "gfx1100", "gfx12": "gfx1200"}
+UNSUPPORTED = {"gfx1250"}
 # The tables give RDNA1 the GL2C ids of RDNA2. These are its own, from PAL.
 CORRECTIONS = {("gfx1010", "GL2C_" + name): event for name, event in {
     "HIT": 34, "MISS": 35, "MC_WRREQ": 75, "EA_WRREQ_64B": 76, "MC_WRREQ_STALL": 79, "MC_RDREQ": 87,
@@ -87,24 +89,28 @@ def disagreements(aqlprof: Path, target: str, basic: list[Row], derived: list[Ro
 
 def read_table(path: Path) -> list[Row]:
     with path.open(newline="") as file:
-        return list(csv.DictReader(file, delimiter="\t"))
+        return list(csv.DictReader((line for line in file if not line.startswith("#")), delimiter="\t"))
 
 
 def rows_for(target: str, rows: list[Row]) -> list[Row]:
-    return [row for row in rows if target in row["targets"].split()]
+    """The last row of each name."""
+    return list({row["name"]: row for row in rows if target in row["targets"].split()}.values())
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("aqlprof", type=Path, help="the aqlprof command")
-    parser.add_argument("folder", type=Path, help="holds basic.tsv and derived.tsv")
+    parser.add_argument("folder", type=Path, help="holds basic.tsv, derived.tsv and changes.tsv")
     arguments = parser.parse_args()
 
     basic, derived = (read_table(arguments.folder / name) for name in ("basic.tsv", "derived.tsv"))
     if not basic or not derived:
         parser.error(f"a table in {arguments.folder} is empty")
+    changes = read_table(arguments.folder / "changes.tsv")
+    basic += [row for row in changes if row["block"]]
+    derived += [row for row in changes if row["formula"]]
     aqlprof = arguments.aqlprof.resolve()
-    targets = sorted({target for row in basic + derived for target in row["targets"].split()})
+    targets = sorted({target for row in basic + derived for target in row["targets"].split()} - UNSUPPORTED)
     problems: list[str] = []
     for target in targets:
         problems += disagreements(aqlprof, target, rows_for(target, basic), rows_for(target, derived))

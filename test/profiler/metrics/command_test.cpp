@@ -40,6 +40,13 @@ GL2C_HIT_sum (requests)
 )");
 }
 
+TEST(List, DescribesBlocksAndNamesThoseThatItCannotOffer) {
+  EXPECT_THAT(output_of({"list", "--gpu", "MI300X", "TCC"}),
+              HasSubstr("TCC             4         16     128  L2 cache channels\n"));
+  EXPECT_THAT(output_of({"list", "--gpu", "gfx1100", "GUS"}), HasSubstr("It can only read 0"));
+  EXPECT_THAT(output_of({"list", "--gpu", "gfx90c", "RPB"}), HasSubstr("RPB         Not supported: "));
+}
+
 TEST(List, WritesJson) {
   const json listing = json::parse(output_of({"list", "--json", "--gpu", "gfx942", "*q_wave?,CU_NUM"}));
   EXPECT_EQ(listing["format_version"], 1);
@@ -50,8 +57,10 @@ TEST(List, WritesJson) {
 }
 
 TEST(List, SaysWhenAPatternMatchesNothing) {
-  EXPECT_THAT(complaint_of({"list", "--gpu", "gfx90a", "SQ_WAVES", "FECTH_SIZE"}),
-              HasSubstr("did you mean FETCH_SIZE"));
+  const test::Outcome outcome = run_aqlprof({"list", "--gpu", "gfx90a", "SQ_WAVES", "FECTH_SIZE"});
+  EXPECT_EQ(outcome.code, 1);
+  EXPECT_THAT(outcome.out, HasSubstr("Waves launched."));
+  EXPECT_THAT(outcome.err, HasSubstr("did you mean FETCH_SIZE"));
   EXPECT_THAT(complaint_of({"list", "--gpu", "gfx803"}), HasSubstr("unsupported GPU \"gfx803\""));
 }
 
@@ -69,6 +78,12 @@ Pass 2
   GRBM    GRBM_GUI_ACTIVE GRBM_CP_BUSY
   metrics CP_UTIL
 )");
+}
+
+TEST(Plan, TakesPatternsAndGivesCaveats) {
+  const test::Outcome outcome = run_aqlprof({"plan", "--gpu", "gfx1103", "GL2C_MC_*REQ", "GL2C_HIT[9]"});
+  EXPECT_THAT(outcome.out, HasSubstr("GL2C    GL2C_MC_RDREQ GL2C_MC_WRREQ\n"));
+  EXPECT_THAT(outcome.err, HasSubstr("GL2C_HIT[9] cannot count"));
 }
 
 TEST(Plan, WritesJson) {

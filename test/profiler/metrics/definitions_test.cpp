@@ -79,6 +79,32 @@ TEST(Definitions, ReplaceBuiltInOnesWhereverTheyAreUsed) {
   EXPECT_EQ(defined_value(kYamlHead + yaml_metric("CU_NUM", "7"), "AggSysCycles"), 7);
 }
 
+TEST(Definitions, AddUpRatiosAsRocprofv3DoesAndSaySo) {
+  const std::string yaml =
+      kYamlHead + yaml_metric("One", "SQ_WAVES/SQ_WAVES") + yaml_metric("Half", "SQ_WAVES/2");
+  EXPECT_EQ(defined_value(yaml, "One"), 8);
+  const Catalogue catalogue = catalogue_with(yaml);
+  EXPECT_THAT(catalogue.resolve("One").caveats, testing::ElementsAre(StartsWith("One adds up 8 ratios")));
+  EXPECT_THAT(catalogue.resolve("2*One").caveats, testing::SizeIs(1));
+  for (const char* sound : {"Half", "reduce(2*One,max)"})
+    EXPECT_THAT(catalogue.resolve(sound).caveats, testing::IsEmpty());
+}
+
+TEST(Definitions, MayNameAChannel) {
+  const Catalogue catalogue(
+      typical_topology("gfx942"),
+      parse_definitions(
+          kYamlHead + yaml_metric("TCC_MISS[17]",
+                                  "select(TCC_MISS,[DIMENSION_XCC=[1],DIMENSION_INSTANCE=[1]])", "gfx942"),
+          "my.yaml"));
+  const auto quantities = catalogue.resolve_all({"tcc_miss[17]", "TCC_MISS[1]"});
+  const Evaluator evaluator = evaluated(
+      catalogue, quantities, [](const Sample& s) { return 16 * s.place[kXcc] + s.place[kInstance]; });
+  EXPECT_EQ(quantities[0].name, "TCC_MISS[17]");
+  EXPECT_EQ(evaluator.total(0), 17);
+  EXPECT_EQ(evaluator.values(1).size(), 8);
+}
+
 TEST(Definitions, ForOtherTargetsAreMentioned) {
   const Catalogue catalogue = catalogue_with(kYamlHead + yaml_metric("A", "GL2C_HIT", "gfx1100, gfx11"));
   EXPECT_THAT(error_of([&] { catalogue.resolve("A"); }), HasSubstr("my.yaml:7 defines it for gfx1100 gfx11"));
@@ -151,8 +177,7 @@ TEST(Definitions, OtherFaultsGetFileLineAndCause) {
 }
 
 TEST(Definitions, HaveLimits) {
-  const std::string largest =
-      kTwoDefinitions + std::string(kMaxDefinitionsBytes - kTwoDefinitions.size(), '#');
+  const std::string largest = kTwoDefinitions + std::string(kMaxYamlBytes - kTwoDefinitions.size(), '#');
   EXPECT_EQ(parse_definitions(largest, "my.yaml").size(), 3);
   EXPECT_EQ(yaml_fault(largest + "#"), "my.yaml: the file is larger than the limit of 2 MiB");
   EXPECT_EQ(error_of([] { read_definitions("/dev/zero"); }),

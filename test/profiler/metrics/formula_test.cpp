@@ -99,6 +99,53 @@ TEST(Formula, ReductionsLeaveOutWhatIsUndefined) {
                  {"reduce(SQ:1/0,max)", {kNoValue}}});
 }
 
+TEST(Formula, ComparesAndChooses) {
+  expect_values({{"max(SQ:1,2.5)", {2.5, 2.5, 3, 4}},
+                 {"min(9,SQ:1,3)", {1, 2, 3, 3}},
+                 {"SQ:1 < 2", {1, 0, 0, 0}},
+                 {"SQ:1 <= 2", {1, 1, 0, 0}},
+                 {"SQ:1 > 1+1", {0, 0, 1, 1}},
+                 {"SQ:1 >= 2 && SQ:1 != 3", {0, 1, 0, 1}},
+                 {"SQ:1 == 1 || SQ:1 > 2 && SQ:1 < 4", {1, 0, 1, 0}},
+                 {"if(SQ:1 > 2, SQ:10, -1)", {-1, -1, 30, 40}},
+                 {"floor(SQ:1/2) + 10*ceil(SQ:1/2)", {10, 11, 21, 22}}});
+}
+
+TEST(Formula, IsUndefinedOnlyWhereTheUndefinedMatters) {
+  expect_values({{"max(CU_NUM,0/0)", {kNoValue}},
+                 {"CU_NUM > 0/0", {kNoValue}},
+                 {"if(0/0,CU_NUM,1)", {kNoValue}},
+                 {"if(1,CU_NUM,0/0)", {16}},
+                 {"0/0 && CU_NUM", {kNoValue}},
+                 {"0/0 && CU_NUM-16", {0}},
+                 {"0/0 || CU_NUM", {1}},
+                 {"either(0/0,CU_NUM,1)", {16}}});
+}
+
+TEST(Formula, ThatIsTypedHasTheFormulaOfTheSumsAsItsTotal) {
+  const std::pair<const char*, double> rows[] = {
+      {"SQ_WAVES / SQ_WAVES", 1}, {"SQ:3/SQ:1", 3}, {"100/SQ:1", 10},      {"SQ:1+1", 11},
+      {"SQ:1*SQ:1", 100},         {"-SQ:1", -10},   {"SQ:2/GRBM:1", 5},    {"2*(SQ:2/GRBM:1)+SQ:1", 20},
+      {"max(SQ:1,5)", 10},        {"SQ:1 > 5", 1},  {"Mine=SQ:3/SQ:1", 3}, {"reduce(SQ:3/SQ:1,sum)", 12}};
+  for (const auto& [formula, total] : rows) {
+    const auto quantities = small_gpu().resolve_all({formula});
+    EXPECT_EQ(evaluated(small_gpu(), quantities, graded_reading).total(0), total) << formula;
+    EXPECT_THAT(quantities[0].caveats, testing::IsEmpty()) << formula;
+  }
+}
+
+TEST(Formula, KnowsTheDispatch) {
+  const auto quantities =
+      small_gpu().resolve_all({"SQ:1/Duration", "grid_size/workgroup_size", "scratch_bytes"});
+  const std::vector<Sample> layout = samples_of(small_gpu(), plan_passes(small_gpu(), quantities));
+  Evaluator evaluator(quantities, layout);
+  evaluator.evaluate(std::vector<uint64_t>(layout.size(), 5),
+                     DispatchValues{10, 1024, 64, 64, 8, 0, 16, 0, 48});
+  EXPECT_EQ((Values{evaluator.total(0), evaluator.total(1), evaluator.total(2)}), (Values{2, 16, 48}));
+  evaluator.evaluate(std::vector<uint64_t>(layout.size(), 5));
+  EXPECT_TRUE(is_undefined(evaluator.total(0)));
+}
+
 TEST(Formula, FaultsNameTheCause) {
   const std::pair<const char*, const char*> rows[] = {
       {"", "but the formula ends"},
@@ -107,7 +154,9 @@ TEST(Formula, FaultsNameTheCause) {
       {"SQ_WAVES 2", "expected an operator at character 10, but found \"2\""},
       {"0,5*SQ_WAVES", "expected an operator at character 2"},
       {"1e999*SQ_WAVES", "a number that a double can hold"},
-      {"max(SQ_WAVES,1)", "unknown function \"max\""},
+      {"sqrt(SQ_WAVES)", "unknown function \"sqrt\""},
+      {"max(SQ_WAVES)", "expected \",\""},
+      {"SQ_WAVES > 1 ? 1 : 0", "write a conditional as if(CONDITION,A,B)"},
       {"reduce(SQ_WAVES,avg)", "expected one of sum, avr, min, max"},
       {"reduce(SQ_WAVES,sum,[XCC])", "expected one of DIMENSION_XCC, "},
       {"accumulate(SQ_WAVES,HIGH)", "expected one of NONE, LOW_RES, HIGH_RES"},
@@ -116,7 +165,7 @@ TEST(Formula, FaultsNameTheCause) {
       {"SQ:4294967300", "expected a whole number"},
       {"select(SQ_WAVES,[DIMENSION_XCC=[2]])", "finds nothing at DIMENSION_XCC=[2]: there are 0,1"},
       {"select(SQ_WAVES,[DIMENSION_XCC=[1:0]])", "finds nothing at DIMENSION_XCC=[1:0]"},
-      {"SQ_WAVES/GRBM_COUNT", "cannot pair 4 values with 2"}};
+      {"reduce(SQ_WAVES/GRBM_COUNT,max)", "cannot pair 4 values with 2"}};
   for (const auto& [formula, cause] : rows) EXPECT_THAT(fault_in(formula), HasSubstr(cause)) << formula;
 }
 

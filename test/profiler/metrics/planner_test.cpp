@@ -46,10 +46,15 @@ TEST(Planner, ARepeatedCounterTakesOneSlot) {
   EXPECT_THAT(passes_for("gfx90a", {"TCC_HIT[3]", "TCC_HIT_sum"}), ElementsAre(Names{"TCC_HIT"}));
 }
 
-TEST(Planner, InstancesHaveTheirOwnSlotsUnlessOneWriteSelectsForAll) {
-  const Names requests = {"TA[0]:1", "TA[0]:2", "TA[1]:3", "TA[1]:4"};
-  EXPECT_THAT(passes_for("gfx90a", requests), SizeIs(1));
-  EXPECT_THAT(passes_for("gfx1200", requests), SizeIs(2));
+TEST(Planner, InstancesHaveTheirOwnSlots) {
+  for (const char* target : {"gfx90a", "gfx1100", "gfx1201"})
+    EXPECT_THAT(passes_for(target, {"TA[0]:1", "TA[0]:2", "TA[1]:3", "TA[1]:4"}), SizeIs(1)) << target;
+}
+
+TEST(Planner, GivesWideIdsTheSlotsThatCanSelectThem) {
+  EXPECT_THAT(passes_for("gfx90a", {"SPI:1", "SPI:2", "SPI:301", "SPI:302", "SPI:303", "SPI:304"}),
+              SizeIs(1));
+  EXPECT_THAT(passes_for("gfx90a", {"SPI:301", "SPI:302", "SPI:303", "SPI:304", "SPI:305"}), SizeIs(2));
 }
 
 TEST(Planner, KnowsTheRulesOfBlocks) {
@@ -210,6 +215,29 @@ TEST(Planner, KeepsItsPromisesInAsFewPassesAsBruteForce) {
   }
 }
 
+TEST(Planner, UsesOnePassExactlyWhereTheLibraryAcceptsOne) {
+  std::mt19937 random(2);
+  for (const char* target : {"gfx906", "gfx942", "gfx1030", "gfx1100", "gfx1170", "gfx1201"}) {
+    const Catalogue& catalogue = catalogue_of(target);
+    for (const Block& block : catalogue.gpu().blocks()) {
+      for (int round = 0; round < 6 && block.instances > 0; ++round) {
+        Names requests;
+        for (uint32_t id = 2; id < 2 + block.slots + round % 3; ++id) {
+          const uint32_t instance = random() % 3;
+          requests.push_back(instance < std::min(block.instances, 2U)
+                                 ? fmt::format("{}[{}]:{}", block.name, instance, id)
+                                 : fmt::format("{}:{}", block.name, id));
+        }
+        SCOPED_TRACE(fmt::format("{}: {}", target, fmt::join(requests, " ")));
+        const auto quantities = catalogue.resolve_all(requests);
+        std::vector<Counter> counters;
+        for (const Quantity& quantity : quantities) counters.push_back(quantity.inputs.at(0));
+        EXPECT_EQ(passes_for(target, requests).size() == 1, BruteForce(catalogue.gpu(), {}).fits(counters));
+      }
+    }
+  }
+}
+
 uint32_t widest_event(const Catalogue& catalogue, const Block& block) {
   uint32_t id = 1023;
   const auto resolve = [&] { catalogue.resolve(fmt::format("{}[0]:{}", block.name, id)); };
@@ -222,6 +250,7 @@ TEST(Planner, TheLibraryAcceptsEveryBlockFilledWithItsWidestEvents) {
     const Catalogue& catalogue = catalogue_of(target);
     Names requests;
     for (const Block& block : catalogue.gpu().blocks()) {
+      if (block.instances == 0) continue;
       const uint32_t widest = widest_event(catalogue, block);
       for (uint32_t i = 0; i < block.slots; ++i)
         requests.push_back(fmt::format("{}[0]:{}", block.name, widest - i));
