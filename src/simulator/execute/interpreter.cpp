@@ -83,9 +83,12 @@ void Interpreter::run_block(Wave& wave, const Block& block) {
       const uint64_t exec = wave.exec();
       shared_.memory.begin_instruction();
       operation.action(wave);
+      if (!wave.strays.empty()) wave.strays.follow(wave, operation.instruction, exec);
       for (const auto& watcher : *watchers_) {
         watcher->step({operation.instruction, wave.number, exec, wave.jumped, shared_.memory.accesses()});
       }
+    } catch (const StrayLoads::Use& use) {
+      throw Report{use.violation.problem, site_of(wave, use.load, use.violation.lane)};
     } catch (const Violation& violation) {
       throw Report{violation.problem, site_of(wave, operation.instruction, violation.lane), violation.other,
                    violation.address};

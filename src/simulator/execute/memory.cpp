@@ -44,6 +44,15 @@ AQLPROF_VECTORISED uint64_t point_into(const Region& region, const Access& acces
 
 }  // namespace
 
+Violation out_of_bounds(const Access& access, size_t size) {
+  const uint32_t lane = std::countr_zero(access.lanes);
+  return {
+      fmt::format("{} at offset {} is outside the {} bytes of {}", described(access),
+                  static_cast<int32_t>(access.addresses[lane]), size,
+                  access.space == Access::Space::kLds ? "the workgroup's LDS" : "the work-item's scratch"),
+      lane};
+}
+
 Memory::Memory(Surroundings& surroundings, const Launch& launch, uint32_t waves)
     : surroundings_(surroundings),
       wave_size_(launch.kernel.wave_size()),
@@ -85,26 +94,28 @@ void Memory::reach_global(const Access& access, Pointers& pointers) {
   });
 }
 
-void Memory::reach(Access access, uint32_t wave, Pointers& pointers) {
+uint64_t Memory::reach(Access access, uint32_t wave, Pointers& pointers) {
   access.addresses = addresses().data();
-  accesses_[used_++] = access;
+  Access& noted = accesses_[used_++] = access;
   use_.read |= access.kind != Access::Kind::kStore;
-  if (access.lanes == 0) return;
-  if (access.space == Access::Space::kGlobal) return reach_global(access, pointers);
+  if (access.lanes == 0) return 0;
+  if (access.space == Access::Space::kGlobal) return reach_global(access, pointers), 0;
 
   const bool is_lds = access.space == Access::Space::kLds;
   const Region space =
       is_lds ? Region{0, lds_.size(), lds_.data()}
              : Region{0, item_scratch_, scratch_.get() + size_t{wave} * wave_size_ * item_scratch_};
-  if (const uint64_t outside = point_into(space, access, wave_size_, pointers)) {
-    const uint32_t lane = std::countr_zero(outside);
-    throw Violation{fmt::format("{} at offset {} is outside the {} bytes of {}", described(access),
-                                static_cast<int32_t>(access.addresses[lane]), space.size,
-                                is_lds ? "the workgroup's LDS" : "the work-item's scratch"),
-                    lane};
+  const uint64_t outside = point_into(space, access, wave_size_, pointers);
+  if (outside != 0 && (!is_lds || access.kind != Access::Kind::kLoad)) {
+    access.lanes = outside;
+    throw out_of_bounds(access, space.size);
   }
-  if (!is_lds)
+  if (!is_lds) {
     for_active(access.lanes, [&](uint32_t lane) { pointers[lane] += size_t{lane} * item_scratch_; });
+  }
+  for_active(outside, [&](uint32_t lane) { pointers[lane] = zeros_.data(); });
+  noted.lanes &= ~outside;
+  return outside;
 }
 
 void Memory::load_scalar(uint64_t address, uint32_t bytes, void* to) {

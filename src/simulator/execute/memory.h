@@ -15,6 +15,9 @@ namespace aqlprof::sim::execute {
 using Addresses = Lanes<uint64_t>;
 using Pointers = Lanes<std::byte*>;
 
+// For an access whose lanes are all outside LDS or scratch, of this size.
+Violation out_of_bounds(const Access& access, size_t size);
+
 // Its functions throw a Violation for an address that is out of bounds.
 class Memory {
  public:
@@ -39,8 +42,9 @@ class Memory {
 
   // Room for the addresses of this instruction's next access.
   Addresses& addresses() { return addresses_[used_]; }
-  // Notes that access, and finds each of its lanes' bytes.
-  void reach(Access access, uint32_t wave, Pointers& pointers);
+  // Notes that access, and finds each of its lanes' bytes. Gives the lanes that load from outside LDS, which
+  // get zeros.
+  uint64_t reach(Access access, uint32_t wave, Pointers& pointers);
   // Notes a scalar load, and copies its bytes.
   void load_scalar(uint64_t address, uint32_t bytes, void* to);
 
@@ -59,6 +63,7 @@ class Memory {
   std::unique_ptr<std::byte[]> scratch_;
   std::array<Region, 8> regions_{};  // the last few
   size_t oldest_region_ = 0;
+  std::array<std::byte, 16> zeros_{};
   Use use_;
   size_t used_ = 0;
   std::array<Access, kMostAccesses> accesses_{};

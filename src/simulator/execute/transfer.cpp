@@ -149,7 +149,9 @@ void Transfer::run(Wave& wave, Access::Space space, uint64_t lanes) const {
   const bool is_global = space == Access::Space::kGlobal;
   Pointers pointers;
   const uint32_t* data = from_ != 0 ? wave.row(from_).data() : nullptr;
-  memory.reach({space, kind_, shape_.bytes, lanes, nullptr, data}, wave.number, pointers);
+  Access access{space, kind_, shape_.bytes, lanes, memory.addresses().data(), data};
+  access.lanes = memory.reach(access, wave.number, pointers);
+  if (access.lanes != 0) wave.strays.add(access, memory.lds().size(), {to_, static_cast<uint16_t>(words())});
   if (kind_ == Access::Kind::kAtomic) return update(wave, pointers, lanes, is_global);
   if (kind_ == Access::Kind::kStore) {
     memory.use().wrote_global |= is_global && lanes != 0;

@@ -9,6 +9,7 @@
 #include "isa/syntax.h"
 #include "simulator/execute/lanes.h"
 #include "simulator/execute/memory.h"
+#include "simulator/execute/stray_loads.h"
 
 namespace aqlprof::sim::execute {
 
@@ -75,6 +76,7 @@ struct Wave {
   std::array<uint8_t, 4> index_offsets{};
   const GridBarrier* grid_barrier = nullptr;
   uint32_t grid_round = 0;
+  StrayLoads strays;
 
   std::array<uint32_t, kDiscarded + 2> scalars{};
   // Not cleared here, so that only those in use take memory.

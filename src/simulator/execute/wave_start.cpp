@@ -53,6 +53,7 @@ void WaveStart::start(Wave& wave, const Workgroup& workgroup) const {
   wave.scc = false;
   wave.clock = 0;
   wave.index_offsets = {};
+  wave.strays.clear();
   wave.mode = bit_field(kernel_.rsrc1, 12, 8) | bit_field(kernel_.rsrc1, 21, 1) << 8 |
               bit_field(kernel_.rsrc1, 23, 1) << 9 | bit_field(kernel_.rsrc1, 26, 1) << 23;
   wave.scalars = {};

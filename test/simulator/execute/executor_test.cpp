@@ -92,6 +92,16 @@ TEST_P(Executing, KeepsToLdsAndScratch) {
               HasSubstr("scratch"));
 }
 
+TEST_P(Executing, ReportsALoadFromOutsideLdsOnlyIfItsValueIsKept) {
+  std::array<uint32_t, 64> out{};
+  expect_success(gpu.launch("lds_neighbour", {64, 1, 1}, {64, 1, 1}, {gpu.place(out), 63}));
+  EXPECT_THAT(std::vector(out.end() - 2, out.end()), ElementsAre(3 * 63, 7));
+  const Report report = failure_of(gpu.launch("lds_neighbour", {64, 1, 1}, {64, 1, 1}, {gpu.place(out), 64}));
+  EXPECT_THAT(report.problem, HasSubstr("a load of 4 bytes at offset 256 is outside the 256 bytes"));
+  EXPECT_THAT(report.site.instruction, testing::StartsWith("ds_"));
+  EXPECT_EQ(report.site.work_item[0], 63);
+}
+
 TEST_P(Executing, StopsAtWhatItCannotRun) {
   EXPECT_THAT(failure_of(gpu.launch("trap", {1, 1, 1}, {1, 1, 1}, {})).problem, HasSubstr("aborted"));
   EXPECT_THAT(failure_of(gpu.launch("no_instruction", {1, 1, 1}, {1, 1, 1}, {})).problem,

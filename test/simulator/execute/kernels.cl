@@ -45,6 +45,15 @@ kernel void lds_at(global uint* out, ulong shift) {
   out[0] = words[0];
 }
 
+// The last work-item loads from past the end, and keeps what it got only if `keepers` is 64.
+kernel void lds_neighbour(global uint* out, ulong keepers) {
+  volatile local uint words[64];
+  words[ITEM(x)] = ITEM(x);
+  barrier();
+  const uint next = 3 * words[ITEM(x) + 1];
+  out[ITEM(x)] = ITEM(x) < (uint)keepers ? next : 7;
+}
+
 kernel void scratch_at(global uint* out, ulong index) {
   volatile uint words[8];
   words[index] = 1;
