@@ -11,7 +11,7 @@ endforeach()
 if(AQLPROF_BUILD_TOOLS)
   foreach(folder
       base profiler/writers
-      isa simulator/execute simulator/gpu simulator/driver simulator/checks simulator/speed
+      isa simulator/execute simulator/gpu simulator/model simulator/driver simulator/checks simulator/speed
       profiler/decode profiler/metrics profiler/records profiler/tool profiler/results profiler/run profiler/selftest profiler/cli
       end_to_end manual)
     add_subdirectory(${folder})

@@ -32,9 +32,9 @@ class AttachedGpu final : public gpu::Host {
   const Memory& memory() const { return memory_; }
 
   // Made when it is first needed, since it loads LLVM.
-  execute::Executor& executor() {
+  ComputeUnits& units() {
     if (!units_) units_.emplace(index_, chip_.target, memory_, events_, on_finish_);
-    return units_->executor();
+    return *units_;
   }
 
   std::string title() const { return fmt::format("GPU {} ({})", index_, chip_.name); }

@@ -1,5 +1,8 @@
 #include "simulator/driver/kernel_run.h"
 
+#include <hsa/amd_hsa_queue.h>
+#include <hsa/hsa.h>
+
 #include <algorithm>
 #include <vector>
 
@@ -11,10 +14,12 @@ namespace {
 // As much as any generation can give a work-item.
 constexpr uint32_t kMostScratch = 2 << 20;
 
-gpu::Dispatch shape_launched(const execute::Launch& launch) {
-  const auto [x, y, z] = launch.grid;
-  const auto [width, height, depth] = launch.workgroup;
-  return {{x, y, z}, {width, height, depth}, launch.kernel.wave_size()};
+// Whether the program can learn how long the dispatch took.
+bool is_timed(const execute::Launch& launch, AttachedGpu& gpu) {
+  const auto& queue = *gpu.at<amd_queue_t>(launch.queue_address, "a queue");
+  const auto& packet = *gpu.at<hsa_kernel_dispatch_packet_t>(launch.packet_address, "a queue's ring");
+  return (queue.queue_properties & AMD_QUEUE_PROPERTIES_ENABLE_PROFILING) != 0 &&
+         packet.completion_signal.handle != 0;
 }
 
 void check_resources(const execute::Launch& launch, const Chip& chip) {
@@ -39,12 +44,15 @@ uint64_t nominal_duration_ns(const gpu::Dispatch& shape, const AttachedGpu& gpu)
 
 KernelRun::KernelRun(AttachedGpu& gpu, execute::Launch launch) : gpu_(gpu), launch_(launch) {
   check_resources(launch_, gpu.chip());
-  const uint32_t items = launch.workgroup[0] * launch.workgroup[1] * launch.workgroup[2];
-  const uint32_t waves = (items + launch.kernel.wave_size() - 1) / launch.kernel.wave_size();
-  launch_.resident_workgroups = gpu.simds() * gpu.chip().waves_per_simd / waves;
+  const gpu::Floorplan& plan = gpu.device().floorplan();
+  launch_.resident_workgroups = model::resident_workgroups(plan, launch_);
 
   std::vector<execute::Observer*> observers{&waits_};
-  execution_ = gpu.executor().start(launch_, observers);
+  if (const gpu::Probes probes = gpu.device().probes(); probes.any() || is_timed(launch_, gpu)) {
+    model_ = std::make_shared<model::Model>(plan, launch_, probes, gpu.units());
+    observers.push_back(model_.get());
+  }
+  execution_ = gpu.units().executor().start(launch_, observers);
 }
 
 bool KernelRun::ended() const {
@@ -59,10 +67,13 @@ std::optional<std::string> KernelRun::position(const std::string& heading) const
 }
 
 gpu::DispatchId KernelRun::hand_to_device(gpu::QueueId queue) {
-  return gpu_.device().begin_dispatch(queue, shape_launched(launch_));
+  if (model_) model_->finish();
+  return gpu_.device().begin_dispatch(queue, model_);
 }
 
-uint64_t KernelRun::duration_ns() const { return nominal_duration_ns(shape_launched(launch_), gpu_); }
+uint64_t KernelRun::duration_ns() const {
+  return std::max(uint64_t{1000} * gpu_.chip().dispatch_us, model_ ? model_->nanoseconds() : 0);
+}
 
 std::string KernelRun::text_of(const execute::Report& report) const {
   return checks::report_text(report, launch_.kernel_address, gpu_.memory().code(), gpu_.memory().heap());

@@ -9,6 +9,7 @@
 #include "simulator/checks/wait_check.h"
 #include "simulator/driver/attached_gpu.h"
 #include "simulator/execute/executor.h"
+#include "simulator/model/model.h"
 
 namespace aqlprof::sim::driver {
 
@@ -23,7 +24,7 @@ class KernelRun {
   // Where it is now, under this heading. Call it during an execute::Pause.
   std::optional<std::string> position(const std::string& heading) const;
 
-  // Once it has ended.
+  // Once it has ended, and in this order.
   gpu::DispatchId hand_to_device(gpu::QueueId queue);
   uint64_t duration_ns() const;
 
@@ -33,10 +34,11 @@ class KernelRun {
   AttachedGpu& gpu_;
   execute::Launch launch_;
   checks::WaitCheck waits_;
+  std::shared_ptr<model::Model> model_;            // null if nobody would see what it finds
   std::unique_ptr<execute::Execution> execution_;  // last, so that it stops before its observers go
 };
 
-// For a dispatch of this shape that is not timed by a model.
+// For a dispatch of this shape that is not executed.
 uint64_t nominal_duration_ns(const gpu::Dispatch& shape, const AttachedGpu& gpu);
 
 }  // namespace aqlprof::sim::driver

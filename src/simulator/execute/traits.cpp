@@ -63,7 +63,8 @@ Traits::Unit unit_of(const Mnemonic& name, const isa::Syntax& syntax) {
 Traits::Role control_role(const Mnemonic& name) {
   using enum Traits::Role;
   if (name.starts({"s_setpc", "s_swappc", "s_call"})) return kJump;
-  if (name.starts({"s_delay_alu", "s_wait_alu"})) return kHint;
+  if (name.starts({"s_delay_alu"})) return kHint;
+  if (name.starts({"s_wait_alu"})) return kAluWait;
   if (name.starts({"s_barrier_signal"})) return kBarrierSignal;
   if (name.starts({"s_barrier_wait"})) return kBarrierWait;
   if (name.starts({"s_endpgm"})) return kEnd;
@@ -92,6 +93,7 @@ void read_memory_traits(const Mnemonic& name, const isa::Syntax& syntax, const A
   };
   const bool returns = name.has({"rtn"}) || syntax.has("glc") || syntax.has("sc0") || says("th", "RETURN");
   traits.returns_data = traits.role == kLoad || (traits.role == kAtomic && returns);
+  traits.streams = syntax.has("slc") || syntax.has("nt") || says("th", "_NT");
   // On CDNA 3, sc0 alone asks only for the workgroup's scope, which the L1 serves.
   traits.bypasses_l1 = architecture.cdna >= 3 ? syntax.has("sc1") : syntax.has("glc") || syntax.has("scope");
 }
@@ -215,10 +217,11 @@ Traits traits_of_part(const isa::Syntax& syntax, const Architecture& architectur
     read_matrix_traits(name, syntax, architecture, traits);
   } else if (traits.unit == kValu) {
     read_alu_traits(name, architecture, traits);
-  } else if (traits.unit == kSmem || traits.unit >= kLds) {
+  } else if (traits.is_memory()) {
     read_memory_traits(name, syntax, architecture, traits);
   } else {
     traits.role = control_role(name);
+    if (traits.role == Traits::Role::kHint || traits.role == Traits::Role::kAluWait) traits.turns = 0;
     if (name.has_start({"vcc"})) traits.condition = isa::kVcc;
     if (name.has({"execz", "execnz"})) traits.condition = isa::kExec;
     if (name.starts({"s_nop", "s_sleep"}) && !syntax.operands.empty()) {

@@ -33,7 +33,8 @@ struct Traits {
     kAtomic,
     kInvalidate,  // the nearest cache
     kJump,        // a call or a return
-    kHint,        // it says what to wait for in the ALUs, and takes no turn of its own
+    kHint,        // it takes no turn of its own
+    kAluWait,     // likewise, but it waits for scalar results
     kBarrierSignal,
     kBarrierWait,
     kBarrier,
@@ -42,6 +43,7 @@ struct Traits {
   enum class Operation : uint8_t { kNone, kAdd, kMul, kFma, kTranscendental, kInteger, kConversion };
   enum class Number : uint8_t { kF16, kF32, kF64, kBf16, kXf32, kF8, kF6F4, kI8, kI32, kI64, kOther };
 
+  bool is_memory() const { return unit == Unit::kSmem || unit >= Unit::kLds; }
   bool is_vector_memory() const { return unit >= Unit::kBuffer; }
 
   Unit unit = Unit::kInternal;
@@ -56,6 +58,7 @@ struct Traits {
 
   bool returns_data = false;
   bool bypasses_l1 = false;
+  bool streams = false;  // its data will not be used again
   bool sets_exec = false;
   uint16_t condition = isa::kNull;  // the register that a branch tests, unless that is SCC
 };

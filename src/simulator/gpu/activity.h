@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <vector>
 
 #include "simulator/gpu/blocks.h"
 #include "simulator/gpu/trace_unit.h"
@@ -14,6 +15,19 @@ namespace aqlprof::sim::gpu {
 struct Increment {
   std::optional<uint32_t> event;
   uint64_t amount = 0;
+};
+
+struct EngineProbe {
+  Place engine;
+  TraceSettings settings;
+};
+
+// Who would learn of a dispatch that started now.
+struct Probes {
+  bool counting = false;
+  std::vector<EngineProbe> traces;
+
+  bool any() const { return counting || !traces.empty(); }
 };
 
 // What one dispatch did.

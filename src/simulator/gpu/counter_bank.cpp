@@ -176,8 +176,12 @@ void CounterBank::attach_shader_controls(Bus& bus) {
   const Bits compute = bus.registers().field(stem + "_CTRL", "CS_EN");
   in_shader_ = compute.mask != 0;
   if (!in_shader_) return;
+  const Bits rate = bus.registers().field(stem + "_CTRL", "CNTR_RATE");
   bus.on_write(stem + "_CTRL", [=, this](const Access& access, uint32_t value) {
-    for_selected(access, [&](Unit& unit) { unit.enabled = compute.of(value) != 0; });
+    for_selected(access, [&](Unit& unit) {
+      unit.enabled = compute.of(value) != 0;
+      unit.sampling_rate = rate.of(value);
+    });
   });
   bus.on_write(stem + "_MASK", [this](const Access& access, uint32_t value) {
     for_selected(access, [&](Unit& unit) { unit.cus_enabled = value != 0; });
@@ -189,6 +193,19 @@ bool CounterBank::is_counting(const Unit& unit) const {
   const CounterSwitches& switches = switches_[unit.place.xcc];
   return switches.running && switches.clocked && unit.enabled && unit.cus_enabled &&
          (switches.compute_enabled || !in_shader_);
+}
+
+bool CounterBank::counting() const {
+  return std::ranges::any_of(in_use_, [&](const Unit* unit) { return is_counting(*unit); });
+}
+
+CounterSampling CounterBank::sampling(const Place& place) const {
+  const auto found = std::ranges::find(in_use_, place, &Unit::place);
+  if (found == in_use_.end() || !is_counting(**found)) return {};
+  CounterSampling sampling{.rate = (*found)->sampling_rate};
+  for (const Counter& counter : (*found)->counters) sampling.events.push_back(counter.event.value_or(0));
+  while (!sampling.events.empty() && sampling.events.back() == 0) sampling.events.pop_back();
+  return sampling;
 }
 
 void CounterBank::count(const Activity& activity) {

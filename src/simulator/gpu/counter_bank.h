@@ -27,7 +27,11 @@ class CounterBank {
               const std::vector<CounterSwitches>& switches, std::function<void(const Access&)> before_select);
   CounterBank(const CounterBank&) = delete;
 
+  const Block& block() const { return block_; }
   bool in_use() const { return !in_use_.empty(); }
+  bool counting() const;
+  // Its counters at that place, up to the last that has an event.
+  CounterSampling sampling(const Place& place) const;
   void count(const Activity& activity);
   // What CP_PERFMON_CNTL does to the blocks that it governs.
   void reset(uint32_t xcc);
@@ -43,9 +47,10 @@ class CounterBank {
   struct Unit {
     Place place;
     bool present = false;
-    bool enabled = true;            // by the block's own control register
-    bool cus_enabled = true;        // by SQ_PERFCOUNTER_MASK
-    uint32_t shown = 0;             // the counter that a shared result pair shows
+    bool enabled = true;      // by the block's own control register
+    bool cus_enabled = true;  // by SQ_PERFCOUNTER_MASK
+    uint32_t shown = 0;       // the counter that a shared result pair shows
+    uint32_t sampling_rate = 0;
     std::vector<Counter> counters;  // empty until an event is selected
   };
 

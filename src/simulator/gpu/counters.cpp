@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 namespace aqlprof::sim::gpu {
 namespace {
 
@@ -63,6 +65,13 @@ void Counters::claim(const Access& access) const {
   throw Fault(
       fmt::format("two profiles at once: the counters are still in use by the commands at {:#x} on queue {}",
                   owner->address, owner->queue));
+}
+
+bool Counters::counting() const { return std::ranges::any_of(banks_, &CounterBank::counting); }
+
+CounterSampling Counters::sampling(const Place& engine) const {
+  const auto sq = std::ranges::find(banks_, kSqBlock, [](const auto& bank) { return bank->block().id; });
+  return (*sq)->sampling(engine);
 }
 
 void Counters::count(const Activity& activity) {

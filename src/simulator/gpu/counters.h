@@ -15,6 +15,8 @@ class Counters {
   Counters(const Floorplan& plan, Bus& bus);
   Counters(const Counters&) = delete;
 
+  bool counting() const;
+  CounterSampling sampling(const Place& engine) const;
   void count(const Activity& activity);
 
  private:

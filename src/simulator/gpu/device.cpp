@@ -96,6 +96,17 @@ void Device::run(QueueId queue, uint64_t address, uint32_t dwords) {
   state_->processor.run({queue, address}, dwords);
 }
 
+const Floorplan& Device::floorplan() const { return state_->plan; }
+
+Probes Device::probes() {
+  const std::lock_guard lock(state_->mutex);
+  Probes probes{state_->counters.counting(), state_->tracer.probes()};
+  for (auto& [engine, settings] : probes.traces) {
+    if (settings.counter_tokens) settings.sampling = state_->counters.sampling(engine);
+  }
+  return probes;
+}
+
 DispatchId Device::begin_dispatch(QueueId queue, const Dispatch& dispatch) {
   return begin_dispatch(queue, std::make_shared<Pattern>(state_->plan, count_waves(dispatch)));
 }

@@ -11,6 +11,8 @@
 namespace aqlprof::sim::gpu {
 
 class Activity;
+class Floorplan;
+struct Probes;
 
 using DispatchId = uint64_t;
 
@@ -25,6 +27,9 @@ class Device {
   void run_packet(QueueId queue, const void* packet);
   // Runs the PM4 commands at a GPU address, on every XCC.
   void run(QueueId queue, uint64_t address, uint32_t dwords);
+
+  const Floorplan& floorplan() const;
+  Probes probes();
 
   // A dispatch is counted and traced when it ends: in end_dispatch, or earlier if commands on its queue
   // wait for idle. End it as late as the barriers allow, so that a missing wait shows.

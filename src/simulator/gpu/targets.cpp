@@ -26,7 +26,7 @@ const Target& find_target(std::string_view name) {
       {"gfx1101", kGfx11, kRdna3, "gc_11_0_3", "", 1, 3, true},
       {"gfx110?", kGfx11, kRdna3, "gc_11_0_0", "", 1, 3, true},
       {"gfx115?", kGfx11, kRdna3, "gc_11_5_0", "", 1, 3},
-      {"gfx117?", kGfx11, kRdna3, "gc_11_0_0", "", 1, 3, true},
+      {"gfx117?", kGfx11, kRdna3, "gc_11_0_0", "", 1, 3},
       {"gfx120?", kGfx12, kRdna4, "gc_12_0_0", "athub_4_1_0", 1, 4},
   });
   const auto fits = [](char wanted, char given) { return wanted == given || wanted == '?'; };

@@ -24,7 +24,7 @@ void TraceUnit::set_tracing(bool on) {
   use_buffer(0);
   tokens_.clear();
   tokens_.header(settings_.detailed, std::countr_zero(settings_.detailed_simds) % kSimds,
-                 settings_.double_buffered);
+                 settings_.double_buffered, settings_.barrier_wait_tokens);
 }
 
 void TraceUnit::use_buffer(uint32_t buffer) {
@@ -52,7 +52,7 @@ const TraceStatus& TraceUnit::poll() {
 
 bool TraceUnit::sees_waves() const {
   return status_.tracing && settings_.compute_waves &&
-         (settings_.wave_tokens || settings_.vector_alu_tokens || settings_.other_instruction_tokens);
+         (settings_.wave_tokens || settings_.wants_instructions());
 }
 
 void TraceUnit::run_waves(std::unique_ptr<WaveSource> waves) {

@@ -6,11 +6,20 @@
 #include <deque>
 #include <memory>
 #include <optional>
+#include <vector>
 
 #include "simulator/gpu/host.h"
 #include "simulator/gpu/tokens.h"
 
 namespace aqlprof::sim::gpu {
+
+inline constexpr size_t kSampledCounters = 16;
+
+// The SQ's counters, as gfx9 puts them into a trace.
+struct CounterSampling {
+  std::vector<uint32_t> events;  // no more than kSampledCounters
+  uint32_t rate = 0;
+};
 
 // What the unit's registers say, in no generation's encoding.
 struct TraceSettings {
@@ -30,11 +39,18 @@ struct TraceSettings {
   bool register_tokens = false;
   bool vector_alu_tokens = false;
   bool other_instruction_tokens = false;
+  bool barrier_wait_tokens = true;
+  bool counter_tokens = false;
+
+  uint32_t sampled_cus = 0;  // a bit each
+  CounterSampling sampling;
 
   bool details(const Processor& processor, uint32_t simd) const {
     return processor == detailed && (detailed_simds >> simd & 1) != 0;
   }
+  bool wants_instructions() const { return vector_alu_tokens || other_instruction_tokens; }
   bool wants(Instruction instruction) const {
+    if (instruction == Instruction::kBarrierWait && !barrier_wait_tokens) return false;
     return instruction == Instruction::kVectorAlu ? vector_alu_tokens : other_instruction_tokens;
   }
 };

@@ -11,7 +11,7 @@ namespace {
 constexpr uint32_t kPageShift = 12;  // of buffer addresses and sizes
 
 // Bits of gfx9's TOKEN_MASK, and of the later TOKEN_EXCLUDE and WTYPE_INCLUDE, from Linux's enums.
-enum Gfx9Token { kGfx9Reg = 2, kGfx9WaveStart = 3, kGfx9WaveEnd = 6, kGfx9Inst = 10 };
+enum Gfx9Token { kGfx9Reg = 2, kGfx9WaveStart = 3, kGfx9WaveEnd = 6, kGfx9Inst = 10, kGfx9Perf = 14 };
 enum ExcludedToken { kExcludeValu = 2, kExcludeWaves = 4, kExcludeReg = 6, kExcludeInst = 8 };
 constexpr uint32_t kComputeWaveType = 6;
 
@@ -63,10 +63,21 @@ Tracer::Tracer(const Floorplan& plan, Bus& bus, Host& host)
   }
 }
 
+bool Tracer::sees_waves(const TraceUnit& unit) const {
+  return unit.sees_waves() && compute_enabled_[unit.engine().xcc];
+}
+
+std::vector<EngineProbe> Tracer::probes() {
+  std::vector<EngineProbe> probes;
+  for (TraceUnit& unit : units_) {
+    if (sees_waves(unit)) probes.push_back({unit.engine(), unit.settings()});
+  }
+  return probes;
+}
+
 void Tracer::run_waves(Activity& activity) {
   for (TraceUnit& unit : units_) {
-    if (unit.sees_waves() && compute_enabled_[unit.engine().xcc])
-      unit.run_waves(activity.trace(unit.engine()));
+    if (sees_waves(unit)) unit.run_waves(activity.trace(unit.engine()));
   }
 }
 
@@ -141,7 +152,9 @@ void Tracer::attach_gfx9_settings() {
     settings.register_tokens = has_bit(value, kGfx9Reg);
     settings.wave_tokens = has_bit(value, kGfx9WaveStart) && has_bit(value, kGfx9WaveEnd);
     settings.vector_alu_tokens = settings.other_instruction_tokens = has_bit(value, kGfx9Inst);
+    settings.counter_tokens = has_bit(value, kGfx9Perf);
   });
+  on_write("PERF_MASK", [](TraceUnit& unit, uint32_t value) { unit.settings().sampled_cus = value; });
 
   const Bits compute = field("MODE", "MASK_CS");
   const Bits wrap = field("MODE", "WRAP");
@@ -196,13 +209,16 @@ void Tracer::attach_rdna_settings() {
     settings.detailed_simds = 1U << simd.of(value);
     settings.compute_waves = has_bit(wave_types.of(value), kComputeWaveType);
   });
-  on_write("TOKEN_MASK", [excluded = field("TOKEN_MASK", "TOKEN_EXCLUDE")](TraceUnit& unit, uint32_t value) {
+  const Bits excluded = field("TOKEN_MASK", "TOKEN_EXCLUDE");
+  const Bits no_barrier_waits = field("TOKEN_MASK", "EXCLUDE_BARRIER_WAIT");
+  on_write("TOKEN_MASK", [=](TraceUnit& unit, uint32_t value) {
     const uint32_t included = ~excluded.of(value);
     TraceSettings& settings = unit.settings();
     settings.register_tokens = has_bit(included, kExcludeReg);
     settings.wave_tokens = has_bit(included, kExcludeWaves);
     settings.vector_alu_tokens = has_bit(included, kExcludeValu);
     settings.other_instruction_tokens = has_bit(included, kExcludeInst);
+    settings.barrier_wait_tokens = (value & no_barrier_waits.mask) == 0;
   });
 
   const Bits double_buffer = field("CTRL", "DOUBLE_BUFFER");

@@ -17,6 +17,8 @@ class Tracer {
   Tracer(const Floorplan& plan, Bus& bus, Host& host);
   Tracer(const Tracer&) = delete;
 
+  // The units that would see a wave that started now.
+  std::vector<EngineProbe> probes();
   void run_waves(Activity& activity);
   void finish(uint32_t xcc);
 
@@ -25,6 +27,7 @@ class Tracer {
   void overflow();
 
  private:
+  bool sees_waves(const TraceUnit& unit) const;
   // All names lack the prefix SQ_THREAD_TRACE_.
   Bits field(const std::string& name, const char* field) const;
   void on_write(const std::string& name, std::function<void(TraceUnit&, uint32_t)> write);

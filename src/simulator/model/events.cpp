@@ -6,9 +6,7 @@ const Event* find_event(const gpu::Target& target, std::string_view block, uint3
   const bool gfx9 = target.generation == gpu::Generation::kGfx9;
   const int column = static_cast<int>(target.design) - (gfx9 ? 0 : static_cast<int>(gpu::Design::kRdna1));
   for (const Event& event : gfx9 ? gfx9_events() : rdna_events()) {
-    if (event.ids[column] != int64_t{id}) continue;
-    const std::string_view prefix = event.name.substr(0, event.name.find('_'));
-    if (block == (prefix == "SQC" ? "SQ" : prefix)) return &event;
+    if (event.ids[column] == int64_t{id} && event.block() == block) return &event;
   }
   return nullptr;
 }

@@ -21,6 +21,11 @@ enum Reading : uint8_t {
   kLevel,  // how many are in flight; the stat is their time, which the next counter can accumulate
 };
 
+constexpr uint32_t divisor(Reading reading, gpu::Generation generation) {
+  if (reading == kPerStep) return generation == gpu::Generation::kGfx9 ? 4 : 1;
+  return reading == kPer64 ? 64 : reading == kPer512 ? 512 : 1;
+}
+
 inline constexpr int16_t kNo = -1;
 
 struct Event {
@@ -28,6 +33,8 @@ struct Event {
   std::array<int16_t, 6> ids;  // by design, from kVega or from kRdna1
   Stat stat;
   Reading reading = kSum;
+
+  std::string_view block() const { return name.starts_with("SQC_") ? "SQ" : name.substr(0, name.find('_')); }
 };
 
 std::span<const Event> gfx9_events();

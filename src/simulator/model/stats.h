@@ -38,7 +38,7 @@ enum Stat : uint16_t {
   kAddressedBuffer, kAddressedBufferLoads, kAddressedBufferStores, kAddressedBufferAtomics,
   kCoalesced, kCoalescedFlat, kCoalescedBuffer,
   kLaneAccesses, kLaneLoads, kLaneStores, kLaneAtomics, kLaneReturningAtomics,
-  kLookups, kLoadLookups, kStoreLookups, kInvalidations,
+  kLookups, kLoadLookups, kStoreLookups, kAddressedFlatToLds, kAddressedBufferToLds,
   kL1Writes, kL1Atomics, kL1ReturningAtomics, kL1AllAtomics,
 
   // The rest depend on a model of the caches or of time. A step is an instruction's turn to issue.
@@ -54,13 +54,14 @@ enum Stat : uint16_t {
   kScalarHits, kScalarMisses, kScalarRepeatedMisses, kScalarAndFetchTraffic,
 
   kFlatCycles, kBufferCycles, kCoalescedBufferLoadCycles, kCoalescedBufferStoreCycles, kAddressBusy,
-  kLoadTagConflicts, kStoreTagConflicts, kAtomicTagConflicts, kTlbHits, kTlbMisses,
+  kLoadTagConflicts, kStoreTagConflicts, kAtomicTagConflicts, kTlbHits, kTlbMisses, kTagBankLookups,
+  kInvalidations,  // by instructions; hardware adds those between dispatches
   kL1Reads, kL1Misses, kL1ReadLatency, kL1WriteLatency, kL1Busy, kL1Pending, kL1HeldUp, kL1WritesHeldUp,
   kGl1Requests, kGl1Misses,
 
   // Each channel of the L2 has these, and each CU those above.
   kFirstOfChannel,
-  kL2Requests = kFirstOfChannel, kL2Reads, kL2Writes, kL2Atomics, kL2Hits, kL2Misses,
+  kL2Requests = kFirstOfChannel, kL2Reads, kL2Writes, kL2Atomics, kL2Streaming, kL2Hits, kL2Misses,
   kL2ReadSectors, kL2WriteSectors, kL2AtomicSectors, kL2Busy, kL2Queued,
   kEvictions, kWritebacks, kEvictionWritebacks, kFinalWritebacks,
   kMemoryReads, kMemoryReadsOf64, kMemoryReadsOf128, kMemoryReadsOf256, kMemoryReadSectors,

@@ -1,0 +1,52 @@
+// What the model adds to the time that a kernel takes to execute.
+#include <benchmark/benchmark.h>
+
+#include <numeric>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "simulator/model/modelled_gpu.h"
+
+namespace aqlprof::sim::model {
+namespace {
+
+void execute_kernel(benchmark::State& state, const std::string& target, const char* kernel,
+                    uint32_t workgroups, bool counted) {
+  ModelledGpu chip(target, std::filesystem::path(KERNEL_DIR) / (target + ".hsaco"));
+  std::vector<std::vector<float>> buffers(3, std::vector<float>(1 << 20));
+  std::vector<uint64_t> arguments;
+  for (std::vector<float>& buffer : buffers) {
+    std::iota(buffer.begin(), buffer.end(), 0.0F);
+    arguments.push_back(chip.place(buffer));
+  }
+  const execute::Launch launch = chip.launch(kernel, {workgroups * 256, 1, 1}, {256, 1, 1}, arguments);
+  chip.run(launch);
+  for (auto _ : state) {
+    if (counted) {
+      chip.watch(launch);
+    } else {
+      chip.run(launch);
+    }
+  }
+}
+
+[[maybe_unused]] const bool kRegistered = [] {
+  const std::pair<const char*, uint32_t> kernels[] = {
+      {"matmul", 256},     {"tiled_matmul", 256}, {"saxpy", 4096},    {"reduction", 4096},
+      {"mandelbrot", 256}, {"attraction", 256},   {"histogram", 4096}};
+  for (const std::string target : {"gfx90a", "gfx1100"}) {
+    for (const auto& [kernel, workgroups] : kernels) {
+      for (const bool counted : {false, true}) {
+        const std::string name = target + "/" + kernel + (counted ? "/counted" : "/plain");
+        benchmark::RegisterBenchmark(name.c_str(), execute_kernel, target, kernel, workgroups, counted)
+            ->MeasureProcessCPUTime()
+            ->Unit(benchmark::kMillisecond);
+      }
+    }
+  }
+  return true;
+}();
+
+}  // namespace
+}  // namespace aqlprof::sim::model
