@@ -51,16 +51,14 @@ void add_gpus_command(CLI::App& app) {
   struct Arguments {
     std::optional<std::string> simulated_gpus;
     bool json = false;
-    bool in_process = false;
   };
   const auto given = std::make_shared<Arguments>();
   CLI::App* command = app.add_subcommand("gpus", "Show each GPU, its topology and whether it is supported");
   command->add_option("--sim", given->simulated_gpus, "Show simulated GPUs")->option_text("T[,T]");
   command->add_flag("--json", given->json, "Print all that the driver says of CPUs and GPUs, as JSON");
-  command->add_flag("--in-process", given->in_process)->group("");  // for run::find_nodes
   command->callback([given] {
     const run::Machine machine(given->simulated_gpus, library_dir());
-    const auto nodes = given->in_process ? run::query_nodes() : run::find_nodes(machine.environment());
+    const auto nodes = run::find_nodes(machine);
     if (given->json) {
       fmt::print("{}\n", run::nodes_as_json(nodes, machine.simulated()));
     } else {

@@ -3,12 +3,12 @@
 #include <memory>
 #include <optional>
 
+#include "aqlprof/disassemble.h"
 #include "base/escape.h"
 #include "base/parse.h"
-#include "library/pm4/format.h"
 #include "profiler/cli/commands.h"
-#include "profiler/cli/packet_listing.h"
 #include "profiler/metrics/planner.h"
+#include "profiler/run/dry_packets.h"
 #include "profiler/run/options.h"
 
 namespace aqlprof::cli {
@@ -23,7 +23,7 @@ struct PacketsOptions {
   // The defaults are those of `aqlprof run`.
   uint32_t target_cu = 1, engine_mask = 1, simd = 0xF, buffer_count = 1;
   uint64_t buffer_bytes = 256 << 20;
-  std::vector<trace::Parameter> parameters;
+  std::vector<records::TraceParameter> parameters;
 };
 
 metrics::Topology topology_of(const PacketsOptions& options) {
@@ -35,9 +35,22 @@ metrics::Topology topology_of(const PacketsOptions& options) {
           options.arrays_per_engine.value_or(typical.arrays_per_se)};
 }
 
-std::string counter_listing(const PacketsOptions& options, const hw::Chip& chip) {
-  const metrics::Catalogue catalogue(topology_of(options),
-                                     metrics::read_definition_files(options.definition_files));
+std::string stream_listing(const run::DryPackets& packets, const std::string& target) {
+  std::string listing;
+  for (const auto& [name, words] : packets.streams) {
+    size_t needed = 0;
+    if (aqlprof_disassemble(target.c_str(), words.data(), words.size(), nullptr, 0, &needed) != AQLPROF_OK) {
+      throw std::runtime_error(aqlprof_last_error());
+    }
+    std::string text(needed - 1, ' ');
+    aqlprof_disassemble(target.c_str(), words.data(), words.size(), text.data(), needed, nullptr);
+    listing += fmt::format("\n{}: {} dwords ({} bytes)\n{}", name, words.size(), words.size() * 4, text);
+  }
+  return listing;
+}
+
+std::string counter_listing(const PacketsOptions& options, const metrics::Topology& gpu) {
+  const metrics::Catalogue catalogue(gpu, metrics::read_definition_files(options.definition_files));
   const auto quantities = catalogue.resolve_all(metrics::split_requests(options.names));
   const std::vector<metrics::Pass> passes = metrics::plan_passes(catalogue, quantities).passes;
   if (passes.empty()) throw std::runtime_error("name at least one counter, such as SQ_WAVES, or give --att");
@@ -45,33 +58,42 @@ std::string counter_listing(const PacketsOptions& options, const hw::Chip& chip)
   for (size_t i = 0; i < passes.size(); ++i) {
     listing += passes.size() == 1 ? "counters:" : fmt::format("\npass {} of {}:", i + 1, passes.size());
     for (const metrics::Counter& counter : passes[i].counters) listing += " " + catalogue.name_of(counter);
-    listing += "\n" + list_counter_packets(chip, passes[i].events);
+    const run::DryPackets packets = run::counter_packets(gpu, passes[i].events);
+    const auto [address, bytes] = packets.results;
+    listing += fmt::format("\nresults: {} samples ({} bytes) at {:#x}\n{}", bytes / sizeof(uint64_t), bytes,
+                           address, stream_listing(packets, gpu.target));
   }
   return listing;
 }
 
-std::string trace_listing(const PacketsOptions& options, const hw::Chip& chip) {
-  std::vector<trace::Parameter> parameters{{trace::kTargetCu, options.target_cu},
-                                           {trace::kEngineMask, options.engine_mask},
-                                           {trace::kSimdSelection, options.simd},
-                                           {trace::kBufferSize, pm4::low(options.buffer_bytes)},
-                                           {trace::kBufferSizeHigh, pm4::high(options.buffer_bytes)},
-                                           {trace::kBufferCount, options.buffer_count}};
+std::string trace_listing(const PacketsOptions& options, const metrics::Topology& gpu) {
+  std::vector<records::TraceParameter> parameters{
+      {run::kTargetCu, options.target_cu},
+      {run::kEngineMask, options.engine_mask},
+      {run::kSimdSelection, options.simd},
+      {run::kBufferSize, static_cast<uint32_t>(options.buffer_bytes)},
+      {run::kBufferSizeHigh, static_cast<uint32_t>(options.buffer_bytes >> 32)},
+      {run::kBufferCount, options.buffer_count}};
   parameters.insert(parameters.end(), options.parameters.begin(), options.parameters.end());
-  return list_trace_packets(chip, parameters);
+  const run::DryPackets packets = run::trace_packets(gpu, parameters);
+  std::string listing =
+      fmt::format("status records: {} bytes at {:#x}\n", packets.results.bytes, packets.results.address);
+  for (size_t i = 0; const auto& [address, bytes] : packets.trace_buffers) {
+    listing += fmt::format("buffer {}: {} bytes at {:#x}\n", i++, bytes, address);
+  }
+  return listing + stream_listing(packets, gpu.target);
 }
 
 void show_packets(const PacketsOptions& options) {
   const metrics::Topology gpu = topology_of(options);
-  const hw::Chip chip(hw::target(gpu.target), {gpu.xcc_count, gpu.se_count, gpu.arrays_per_se, gpu.cu_count});
-  const std::string listing = options.trace ? trace_listing(options, chip) : counter_listing(options, chip);
+  const std::string listing = options.trace ? trace_listing(options, gpu) : counter_listing(options, gpu);
   fmt::print("{}: XCCs {}, engines {}, arrays per engine {}, compute units {}\n{}", gpu.target, gpu.xcc_count,
              gpu.se_count, gpu.arrays_per_se, gpu.cu_count, listing);
 }
 
 uint32_t parse_word(std::string_view text) { return parse_number(text); }
 
-trace::Parameter parse_parameter(std::string_view text) {
+records::TraceParameter parse_parameter(std::string_view text) {
   const size_t equals = text.find('=');
   if (equals == text.npos) throw std::invalid_argument(in_quotes(text) + " is not NUMBER=VALUE");
   return {parse_word(text.substr(0, equals)), parse_word(text.substr(equals + 1))};

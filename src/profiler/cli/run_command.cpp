@@ -63,7 +63,7 @@ run::Options given_flags(const RunArguments& given) {
 // -L, for each kind of GPU that the program would see.
 Ending list_counters(const run::Machine& machine, const std::vector<run::Request>& requests) {
   std::set<std::string> targets;
-  for (const run::Node& node : run::find_nodes(machine.environment())) {
+  for (const run::Node& node : run::find_nodes(machine)) {
     if (node.is_gpu && node.visible && node.refusal().empty()) targets.insert(node.name);
   }
   if (targets.empty()) {

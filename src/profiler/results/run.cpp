@@ -49,7 +49,7 @@ bool same_plan(const Run& a, const Run& b) {
     std::vector<std::tuple<std::string, std::string, uint32_t, std::string>> definitions;
     for (const auto& own : run.definitions)
       definitions.emplace_back(own.name, own.block, own.event, own.formula);
-    return std::tuple(run.command, run.rank, run.simulated, run.passes, gpus, definitions);
+    return std::tuple(run.command, run.rank, run.simulated, run.executed, run.passes, gpus, definitions);
   };
   return plan(a) == plan(b);
 }

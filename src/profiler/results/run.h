@@ -27,9 +27,15 @@ struct Agent {
   std::string model_name;
   // The numeric columns of agent_info.csv, named in lower case. One that is missing counts as 0.
   std::map<std::string, uint64_t> properties;
+  // One bit for each active CU, and one mask for each shader array, engine by engine. The driver tells only
+  // those of the first XCC. Empty if unknown.
+  std::vector<uint32_t> cu_masks;
   // The counters and metrics to report for this GPU, over all passes, for Catalogue::resolve_all.
   std::vector<std::string> requests;
+  // If kernels were executed on the simulator: where each event's count came from, by a name such as SQ:4.
+  std::map<std::string, std::string> origins;
 
+  bool operator==(const Agent&) const = default;
   uint64_t property(const std::string& key) const;
   metrics::Topology topology() const;
 };
@@ -42,6 +48,7 @@ struct Run {
   std::string host;
   std::optional<uint32_t> rank;  // under MPI or Slurm
   bool simulated = false;
+  bool executed = false;  // the simulator ran the kernels' code
   std::vector<Agent> agents;
   std::vector<metrics::Definition> definitions;  // the user's own
   size_t passes = 1;                             // as planned, whether this job runs them all or one

@@ -1,12 +1,16 @@
-find_package(hsakmt REQUIRED)
+find_path(LIBDRM_INCLUDE_DIR amdgpu_drm.h PATH_SUFFIXES libdrm REQUIRED)
+find_library(LIBDRM_AMDGPU drm_amdgpu REQUIRED)
 find_package(Threads REQUIRED)
 
 aqlprof_add_part(run
-  collection.cpp driver.cpp gpus.cpp hazards.cpp input_file.cpp job_file.cpp launcher.cpp machine.cpp
+  collection.cpp driver.cpp dry_packets.cpp gpus.cpp hazards.cpp input_file.cpp job_file.cpp launcher.cpp machine.cpp
   options.cpp output_path.cpp profile.cpp replayed_input.cpp request.cpp schedule.cpp substitute.cpp
   trace_parameters.cpp
-  USES aqlprof_metrics aqlprof_writers aqlprof_sim_launch aqlprof_records aqlprof_trace hsa-amd-aqlprofile64
-    fmt::fmt-header-only hsakmt::hsakmt nlohmann_json::nlohmann_json Threads::Threads yaml-cpp)
+  USES aqlprof_metrics aqlprof_writers aqlprof_sim_launch aqlprof_records aqlprof_hw hsa-amd-aqlprofile64
+    fmt::fmt-header-only ${LIBDRM_AMDGPU} nlohmann_json::nlohmann_json Threads::Threads yaml-cpp)
+target_include_directories(aqlprof_run SYSTEM PRIVATE ${LIBDRM_INCLUDE_DIR})
+# For the library to find: see dry_packets.cpp.
+target_link_options(aqlprof_run INTERFACE LINKER:--export-dynamic-symbol=hsa_agent_get_info)
 
 # The loader gives an audit library a namespace of its own, where no sanitizer can run.
 aqlprof_add_plugin(aqlprof-audit audit.c)

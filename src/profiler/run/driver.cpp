@@ -1,76 +1,54 @@
-// hsakmt knows which nodes we may open, and their names. The numbers come from the driver's own files:
-// older hsakmt has no XCC count, and changes others, the target among them under HSA_OVERRIDE_GFX_VERSION.
+// The driver's topology files. The runtime is not asked: older ones have no XCC count, and change other
+// numbers, the target among them under HSA_OVERRIDE_GFX_VERSION.
+#include <amdgpu.h>
 #include <fmt/core.h>
-#include <hsakmt.h>
 
-#include <cstdio>
 #include <cstdlib>
-#include <memory>
-#include <sstream>
-#include <stdexcept>
+#include <fstream>
 
+#include "base/descriptor.h"
 #include "base/words.h"
+#include "library/hw/target.h"
 #include "profiler/run/gpus.h"
 
 namespace aqlprof::run {
 namespace {
 
-using Properties = std::map<std::string, uint64_t>;
-
-// Empty if the file is missing, or is a node that our control group may not see.
-std::string sysfs_text(const std::string& path) {
-  std::FILE* file = std::fopen(path.c_str(), "re");
-  if (file == nullptr) return "";
-  char text[4096];
-  const size_t size = std::fread(text, 1, sizeof text, file);
-  std::fclose(file);
-  return std::string(trimmed({text, size}));
+// Empty if the file is missing, or is of a node that our control group may not see.
+std::string first_line(const std::filesystem::path& file) {
+  std::string line;
+  std::getline(std::ifstream(file), line);
+  return std::string(trimmed(line));
 }
 
-std::string node_text(uint32_t node, const char* file) {
-  return sysfs_text(fmt::format("/sys/devices/virtual/kfd/kfd/topology/nodes/{}/{}", node, file));
-}
-
-Properties node_properties(uint32_t node) {
-  Properties properties;
-  std::istringstream lines(node_text(node, "properties"));
-  std::string name;
-  for (uint64_t value = 0; lines >> name >> value;) properties[name] = value;
-  return properties;
-}
-
-// hsakmt numbers only the nodes that we may open, in the driver's order.
-uint32_t driver_number(const HsaNodeProperties& node, uint32_t least) {
-  constexpr uint32_t kMostNodes = 4096;
-  if (node.NumFComputeCores == 0) return least;
-  for (uint32_t number = least; number < kMostNodes; ++number) {
-    if (node_properties(number)["drm_render_minor"] == static_cast<uint64_t>(node.DrmRenderMinor))
-      return number;
+std::string cpu_info(std::string_view key) {
+  std::ifstream lines("/proc/cpuinfo");
+  for (std::string name, value; std::getline(lines, name, ':') && std::getline(lines, value);) {
+    if (trimmed(name) == key) return std::string(trimmed(value));
   }
-  throw std::runtime_error(fmt::format("the driver's topology lacks renderD{}", node.DrmRenderMinor));
+  return "";
 }
 
-void describe_gpu(const HsaNodeProperties& known, Node& gpu) {
-  Properties& all = gpu.properties;
+void describe_cpu(Node& cpu) {
+  cpu.name = cpu.product_name = cpu_info("model name");
+  cpu.vendor_name = "CPU";
+  cpu.properties["cu_count"] = cpu.property("cpu_cores_count");
+  cpu.properties["family_id"] = std::strtoull(cpu_info("cpu family").c_str(), nullptr, 10);
+}
+
+void describe_gpu(const std::filesystem::path& folder, Node& gpu) {
+  constexpr uint64_t kFirmwareBits = 0x3FF;
+  auto& all = gpu.properties;
   const auto share = [](uint64_t total, uint64_t parts) { return parts == 0 ? 0 : total / parts; };
-  uint64_t& version = all["gfx_target_version"];
-  if (version == 0) {
-    const auto& engine = known.EngineId.ui32;
-    version = engine.Major * 10000 + engine.Minor * 100 + engine.Stepping;
-  }
-  gpu.name = fmt::format("gfx{}{:x}{:x}", version / 10000, version / 100 % 100, version % 100);
+  gpu.name = hw::target_name(all["gfx_target_version"]);
   gpu.vendor_name = "AMD";
-  gpu.unique_id = all["unique_id"];
-  gpu.power_level = sysfs_text(
-      fmt::format("/sys/class/drm/renderD{}/device/power_dpm_force_performance_level", known.DrmRenderMinor));
-
-  all["gpu_id"] = std::strtoull(node_text(gpu.node_id, "gpu_id").c_str(), nullptr, 10);
+  all["gpu_id"] = std::strtoull(first_line(folder / "gpu_id").c_str(), nullptr, 10);
   all["cu_count"] = share(all["simd_count"], all["simd_per_cu"]);
   all["num_shader_banks"] = share(all["array_count"], all["simd_arrays_per_engine"]);
   all["cu_per_engine"] = share(all["cu_count"], all["num_shader_banks"]);
   all["max_waves_per_cu"] = all["simd_per_cu"] * all["max_waves_per_simd"];
-  all["fw_version"] = known.EngineId.ui32.uCode;
-  all["sdma_fw_version"] = known.uCodeEngineVersions.uCodeSDMA;
+  all["fw_version"] &= kFirmwareBits;
+  all["sdma_fw_version"] &= kFirmwareBits;
   // The runtime's limits, the same on every GPU.
   all.insert({{"workgroup_max_size", 1024},
               {"workgroup_max_dim_x", 1024},
@@ -82,58 +60,71 @@ void describe_gpu(const HsaNodeProperties& known, Node& gpu) {
               {"grid_max_dim_z", UINT16_MAX}});
 }
 
-Node describe_node(const HsaNodeProperties& known, uint32_t number) {
-  Node node;
-  node.is_gpu = known.NumFComputeCores != 0;
-  node.node_id = number;
-  node.properties = node_properties(number);
-  node.properties.try_emplace("num_xcc", 1);
-  node.model_name = node_text(number, "name");
-  for (const HSAuint16 letter : known.MarketingName) {
-    if (letter == 0) break;
-    node.product_name += letter < ' ' || letter > '~' ? '?' : static_cast<char>(letter);
+// What only the graphics driver knows.
+void ask_device(const Descriptor& render_node, Node& gpu) {
+  uint32_t version = 0;
+  amdgpu_device_handle device = nullptr;
+  if (amdgpu_device_initialize(render_node.get(), &version, &version, &device) != 0) return;
+  if (const char* product = amdgpu_get_marketing_name(device)) gpu.product_name = product;
+  if (amdgpu_gpu_info info{}; amdgpu_query_gpu_info(device, &info) == 0) {
+    gpu.properties["family_id"] = info.family_id;
+    // The bitmap has four rows, so further engines continue to the right.
+    const uint32_t arrays = info.num_shader_arrays_per_engine;
+    for (uint32_t i = 0; i < info.num_shader_engines * arrays; ++i) {
+      const uint32_t engine = i / arrays;
+      const uint32_t column = i % arrays + engine / 4 * (gpu.is_rdna() ? 2 : arrays);
+      if (column < 4) gpu.cu_masks.push_back(info.cu_bitmap[engine % 4][column]);
+    }
   }
-  if (node.is_gpu) {
-    describe_gpu(known, node);
-  } else {
-    node.name = node.product_name;
-    node.vendor_name = "CPU";
-    node.properties["cu_count"] = known.NumCPUCores;
-  }
-  // It would keep two jobs on like machines from being recognised as one plan.
-  node.properties.erase("unique_id");
-  return node;
+  amdgpu_device_deinitialize(device);
 }
 
-void check_hsakmt(HSAKMT_STATUS status) {
-  if (status != HSAKMT_STATUS_SUCCESS) {
-    throw std::runtime_error(
-        fmt::format("hsakmt cannot read the topology (status {})", static_cast<int>(status)));
-  }
+// The same for a machine that only our children are on.
+void ask_chip(const sim::Chip& chip, Node& gpu) {
+  gpu.product_name = chip.product();
+  gpu.properties["family_id"] = chip.rdna() ? 143 : 141;
+  gpu.cu_masks.assign(chip.cu_masks.begin(), chip.cu_masks.begin() + chip.engines * chip.arrays);
 }
 
 }  // namespace
 
-std::vector<Node> query_nodes() {
-  if (hsaKmtOpenKFD() != HSAKMT_STATUS_SUCCESS) return {};
-  // Closing also removes the files that older hsakmt makes in /dev/shm.
-  struct Closer {
-    ~Closer() {
-      hsaKmtReleaseSystemProperties();
-      hsaKmtCloseKFD();
-    }
-  } const closer;
-
-  HsaSystemProperties system{};
-  check_hsakmt(hsaKmtAcquireSystemProperties(&system));
+std::vector<Node> find_nodes(const Machine& machine) {
+  const std::filesystem::path root = machine.root();
+  if (access((root / "dev/kfd").c_str(), R_OK | W_OK) != 0) return {};
   std::vector<Node> nodes;
   uint32_t gpus = 0;
-  for (uint32_t logical = 0; logical < system.NumNodes; ++logical) {
-    HsaNodeProperties known{};
-    check_hsakmt(hsaKmtGetNodeProperties(logical, &known));
-    Node node = describe_node(known, driver_number(known, nodes.empty() ? 0 : nodes.back().node_id + 1));
-    node.logical_node_id = logical;
-    node.type_index = node.is_gpu ? gpus++ : logical - gpus;
+  for (uint32_t number = 0;; ++number) {
+    const auto folder = root / "sys/devices/virtual/kfd/kfd/topology/nodes" / std::to_string(number);
+    if (!exists(folder)) break;
+    Node node;
+    std::ifstream lines(folder / "properties");
+    std::string name;
+    for (uint64_t value = 0; lines >> name >> value;) node.properties[name] = value;
+    if (node.properties.empty()) continue;
+
+    node.is_gpu = node.property("simd_count") != 0;
+    node.node_id = number;
+    node.logical_node_id = nodes.size();
+    node.type_index = node.is_gpu ? gpus : nodes.size() - gpus;
+    node.model_name = first_line(folder / "name");
+    node.unique_id = node.property("unique_id");
+    // It would keep two jobs on like machines from being recognised as one plan.
+    node.properties.erase("unique_id");
+    node.properties.try_emplace("num_xcc", 1);
+    if (node.is_gpu) {
+      // The runtime, too, numbers only the GPUs that it may open.
+      const std::string render_node = fmt::format("renderD{}", node.property("drm_render_minor"));
+      const int opened = open((root / "dev/dri" / render_node).c_str(), O_RDWR | O_CLOEXEC);
+      if (opened < 0) continue;
+      const Descriptor device(opened, "");
+      describe_gpu(folder, node);
+      node.power_level =
+          first_line(root / "sys/class/drm" / render_node / "device/power_dpm_force_performance_level");
+      machine.chips().empty() ? ask_device(device, node) : ask_chip(machine.chips().at(gpus), node);
+      ++gpus;
+    } else {
+      describe_cpu(node);
+    }
     nodes.push_back(std::move(node));
   }
   if (const char* listed = std::getenv("ROCR_VISIBLE_DEVICES")) hide_unlisted_gpus(nodes, listed);

@@ -1,16 +1,13 @@
 #include "profiler/run/gpus.h"
 
 #include <fmt/core.h>
-#include <sys/mman.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
 #include <sstream>
 
-#include "base/descriptor.h"
-#include "base/small_file.h"
 #include "base/words.h"
-#include "profiler/run/input_file.h"
 
 namespace aqlprof::run {
 
@@ -18,10 +15,6 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Node, is_gpu, node_id, logical_node_id, type_
                                    product_name, model_name, properties, visible, power_level, unique_id)
 
 namespace {
-
-std::string written_to(const Descriptor& file) {
-  return read_small_file(fmt::format("/proc/self/fd/{}", file.get()), kMaxInputBytes);
-}
 
 // Null if the word names no GPU, or several.
 Node* listed_gpu(std::vector<Node>& nodes, const std::string& word) {
@@ -40,6 +33,8 @@ std::string Node::title() const { return fmt::format("GPU {} ({})", type_index, 
 bool Node::is_rdna() const { return property("gfx_target_version") >= 100000; }
 
 std::string Node::refusal() const {
+  if (property("gfx_target_version") == 0)
+    return "the driver does not name its target; Linux 5.15 and later do";
   const std::vector<std::string> targets = metrics::supported_targets();
   if (std::ranges::find(targets, name) == targets.end())
     return "the library has no description of this target";
@@ -49,29 +44,6 @@ std::string Node::refusal() const {
   } catch (const std::exception& error) {
     return error.what();
   }
-}
-
-std::vector<Node> find_nodes(const Environment& environment) {
-  constexpr const char* kPurpose = "cannot look for GPUs";
-  const Descriptor answer(memfd_create("answer", MFD_CLOEXEC), kPurpose);
-  const Descriptor remarks(memfd_create("remarks", MFD_CLOEXEC), kPurpose);
-  Ending ending;
-  {
-    std::fflush(nullptr);
-    const Redirection out(STDOUT_FILENO, answer);
-    const Redirection err(STDERR_FILENO, remarks);
-    ending = run_process({own_command(), "gpus", "--json", "--in-process"}, environment);
-  }
-  if (ending.code != 0) {
-    throw std::runtime_error(
-        fmt::format("{} (exit code {}): {}", kPurpose, ending.code, trimmed(written_to(remarks))));
-  }
-  // Libraries that the user preloads may print too.
-  const std::string text = written_to(answer);
-  std::istringstream stream(text.substr(std::min(text.find("{\n  \"format_version\""), text.size())));
-  nlohmann::json machine;
-  stream >> machine;
-  return machine.at("nodes");
 }
 
 std::string nodes_as_json(const std::vector<Node>& nodes, bool simulated) {

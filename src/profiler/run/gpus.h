@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "base/process.h"
 #include "profiler/results/run.h"
+#include "profiler/run/machine.h"
 
 namespace aqlprof::run {
 
@@ -24,14 +24,10 @@ struct Node : results::Agent {
   std::string refusal() const;
 };
 
-// Asks the driver, in this process. Empty if there is no driver.
-std::vector<Node> query_nodes();
+// Those that we may open. Empty if there is no driver.
+std::vector<Node> find_nodes(const Machine& machine);
 
-// Asks the driver in a child with this environment. That puts the question to a simulator too, and keeps
-// what hsakmt prints off the terminal.
-std::vector<Node> find_nodes(const Environment& environment);
-
-// What the child prints: `aqlprof gpus --json`.
+// What `aqlprof gpus --json` prints.
 std::string nodes_as_json(const std::vector<Node>& nodes, bool simulated);
 
 // Applies the value of ROCR_VISIBLE_DEVICES as the runtime does: indices and UUIDs, up to the first bad one.

@@ -20,12 +20,17 @@ int obstacle(const std::filesystem::path& file) {
 
 Machine::Machine(const std::optional<std::string>& simulated_gpus, const std::filesystem::path& library_dir) {
   if (!simulated_gpus) return;
-  std::vector<sim::Chip> chips;
   std::istringstream names(*simulated_gpus);
   for (std::string name; std::getline(names, name, ',');) {
-    chips.push_back(sim::find_chip(std::string(trimmed(name))));
+    chips_.push_back(sim::find_chip(std::string(trimmed(name))));
   }
-  simulation_.emplace(chips, library_dir);
+  simulation_.emplace(chips_, library_dir);
+}
+
+std::filesystem::path Machine::root() const {
+  if (simulation_) return simulation_->root();
+  const char* folder = std::getenv(sim::kFolderVariable);
+  return folder != nullptr ? folder : "/";
 }
 
 Ending Machine::run(const std::vector<std::string>& command, const Environment& environment) const {

@@ -12,11 +12,18 @@ namespace aqlprof::run {
 
 class Machine {
  public:
+  Machine() = default;
   // `simulated_gpus` is the value of --sim: chips separated by commas, or nothing for the real GPUs.
   Machine(const std::optional<std::string>& simulated_gpus, const std::filesystem::path& library_dir);
 
   // Also true where we are ourselves a program on the simulator.
   bool simulated() const { return simulation_ || sim::on_simulator(); }
+
+  // Holds the machine's `dev` and `sys`.
+  std::filesystem::path root() const;
+
+  // Those of --sim.
+  const std::vector<sim::Chip>& chips() const { return chips_; }
 
   Environment environment() const { return simulation_ ? simulation_->environment() : Environment(); }
 
@@ -24,6 +31,7 @@ class Machine {
   Ending run(const std::vector<std::string>& command, const Environment& environment) const;
 
  private:
+  std::vector<sim::Chip> chips_;
   std::optional<sim::Simulation> simulation_;
 };
 

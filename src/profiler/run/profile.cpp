@@ -59,10 +59,7 @@ void check_preload(const std::string& library) {
 class Session {
  public:
   Session(const Profiling& profiling, const Machine& machine)
-      : profiling_(profiling),
-        machine_(machine),
-        launcher_(find_launcher()),
-        nodes_(find_nodes(machine.environment())) {
+      : profiling_(profiling), machine_(machine), launcher_(find_launcher()), nodes_(find_nodes(machine)) {
     if (std::ranges::none_of(nodes_, &Node::is_gpu)) throw std::runtime_error(why_no_gpu());
     for (const Request& request : profiling.requests) add_output(request);
     check_passes();

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include "library/trace/plan.h"
+#include "profiler/run/dry_packets.h"
 
 namespace aqlprof::run {
 namespace {
@@ -45,42 +45,27 @@ uint32_t sq_event(const std::string& name, const metrics::Catalogue& catalogue) 
   return quantity.inputs[0].id;
 }
 
-// The public API checks parameters only for an agent of a running HSA runtime, which is too late for us.
-void check_as_the_library_will(const std::vector<trace::Parameter>& parameters,
-                               const metrics::Topology& gpu) {
-  const hw::Chip chip(hw::target(gpu.target), {gpu.xcc_count, gpu.se_count, gpu.arrays_per_se, gpu.cu_count});
-  try {
-    trace::Plan(chip, trace::read_settings(chip, trace::Api::kAqlprofile, parameters)).require_an_engine();
-  } catch (const std::invalid_argument& error) {
-    throw std::runtime_error(error.what());
-  }
-}
-
 }  // namespace
 
 std::vector<records::TraceParameter> trace_parameters(const TraceRequest& request, const Node& gpu,
                                                       const metrics::Catalogue& catalogue) {
   constexpr int kSimdMaskShift = 28;
-  std::vector<trace::Parameter> parameters = {
-      {trace::kTargetCu, target_unit(request, gpu)},
-      {trace::kEngineMask, request.engine_mask},
-      {trace::kSimdSelection, simd_selection(request, gpu)},
-      {trace::kBufferSize, static_cast<uint32_t>(request.buffer_bytes)},
-      {trace::kBufferSizeHigh, static_cast<uint32_t>(request.buffer_bytes >> 32)},
+  std::vector<records::TraceParameter> parameters = {
+      {kTargetCu, target_unit(request, gpu)},
+      {kEngineMask, request.engine_mask},
+      {kSimdSelection, simd_selection(request, gpu)},
+      {kBufferSize, static_cast<uint32_t>(request.buffer_bytes)},
+      {kBufferSizeHigh, static_cast<uint32_t>(request.buffer_bytes >> 32)},
   };
   if (!request.counters.empty()) {
     if (gpu.is_rdna()) throw std::runtime_error("only gfx9 can put counters inside a trace");
     for (const auto& [name, simd_mask] : request.counters) {
-      parameters.push_back({trace::kCounter, sq_event(name, catalogue) | simd_mask << kSimdMaskShift});
+      parameters.push_back({kTracedCounter, sq_event(name, catalogue) | simd_mask << kSimdMaskShift});
     }
-    parameters.push_back({trace::kCounterPeriod, request.counter_period - 1});
+    parameters.push_back({kCounterPeriod, request.counter_period - 1});
   }
-  check_as_the_library_will(parameters, gpu.topology());
-
-  std::vector<records::TraceParameter> for_tool;
-  for_tool.reserve(parameters.size());
-  for (const auto& [name, value] : parameters) for_tool.push_back({name, value});
-  return for_tool;
+  trace_packets(gpu.topology(), parameters);  // so that the library refuses now, and not in the program
+  return parameters;
 }
 
 }  // namespace aqlprof::run

@@ -205,7 +205,7 @@ class Tester {
 }  // namespace
 
 Ending test_gpus(const run::Machine& machine, const fs::path& library_dir) {
-  std::vector<run::Node> gpus = run::find_nodes(machine.environment());
+  std::vector<run::Node> gpus = run::find_nodes(machine);
   std::erase_if(gpus, [](const run::Node& node) { return !node.is_gpu; });
   if (gpus.empty()) throw std::runtime_error(run::why_no_gpu());
   return Tester(machine, library_dir).test(gpus);
