@@ -5,12 +5,14 @@
 #include "profiler/selftest/known_launch.h"
 
 #include <dlfcn.h>
+#include <hsa/hsa.h>
+#include <hsa/hsa_ext_amd.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <filesystem>
 #include <iostream>
 
-#include "hsa_app.h"
 #include "profiler/tool/kernel_descriptor.h"
 
 namespace aqlprof::selftest {
@@ -35,12 +37,72 @@ Kernel make_kernel(uint32_t generation) {
   return kernel;
 }
 
-hsa_app::Gpu find_gpu(uint32_t node) {
-  const std::vector<hsa_agent_t> gpus = hsa_app::agents(HSA_DEVICE_TYPE_GPU);
-  for (size_t i = 0; i < gpus.size(); ++i) {
-    if (hsa_app::agent_info<uint32_t>(gpus[i], HSA_AGENT_INFO_NODE) == node) return hsa_app::Gpu(i);
+void must(const char* action, hsa_status_t status) {
+  if (status == HSA_STATUS_SUCCESS || status == HSA_STATUS_INFO_BREAK) return;
+  const char* cause = "";
+  hsa_status_string(status, &cause);
+  throw std::runtime_error(std::string("cannot ") + action + ": " + cause);
+}
+
+// The GPU at a node, and system memory that it can reach.
+struct Search {
+  uint32_t node;
+  hsa_agent_t gpu{};
+  hsa_amd_memory_pool_t pool{};
+
+  static hsa_status_t visit_pool(hsa_amd_memory_pool_t pool, void* self) {
+    uint32_t flags = 0;
+    hsa_amd_memory_pool_get_info(pool, HSA_AMD_MEMORY_POOL_INFO_GLOBAL_FLAGS, &flags);
+    if ((flags & HSA_AMD_MEMORY_POOL_GLOBAL_FLAG_KERNARG_INIT) != 0) static_cast<Search*>(self)->pool = pool;
+    return HSA_STATUS_SUCCESS;
   }
-  throw std::runtime_error("this HSA runtime does not offer the GPU; a newer ROCm may know it");
+
+  static hsa_status_t visit_agent(hsa_agent_t agent, void* self) {
+    hsa_device_type_t type{};
+    uint32_t node = 0;
+    hsa_agent_get_info(agent, HSA_AGENT_INFO_DEVICE, &type);
+    hsa_agent_get_info(agent, HSA_AGENT_INFO_NODE, &node);
+    Search& search = *static_cast<Search*>(self);
+    if (type == HSA_DEVICE_TYPE_GPU && node == search.node) search.gpu = agent;
+    if (type != HSA_DEVICE_TYPE_CPU || search.pool.handle != 0) return HSA_STATUS_SUCCESS;
+    return hsa_amd_agent_iterate_memory_pools(agent, visit_pool, self);
+  }
+};
+
+void* executable_memory(const Search& found, size_t bytes) {
+  // A runtime that refuses this flag makes all memory executable.
+  constexpr uint32_t kExecutable = 1 << 2;
+  void* memory = nullptr;
+  if (hsa_amd_memory_pool_allocate(found.pool, bytes, kExecutable, &memory) != HSA_STATUS_SUCCESS) {
+    must("allocate memory", hsa_amd_memory_pool_allocate(found.pool, bytes, 0, &memory));
+  }
+  must("map memory", hsa_amd_agents_allow_access(1, &found.gpu, nullptr, memory));
+  return memory;
+}
+
+// The queue is empty, and has never wrapped.
+void run_alone(hsa_queue_t& queue, const Launch& launch, const void* kernel, hsa_signal_t done) {
+  constexpr uint16_t kHeader = HSA_PACKET_TYPE_KERNEL_DISPATCH | 1 << HSA_PACKET_HEADER_BARRIER |
+                               HSA_FENCE_SCOPE_SYSTEM << HSA_PACKET_HEADER_SCACQUIRE_FENCE_SCOPE |
+                               HSA_FENCE_SCOPE_SYSTEM << HSA_PACKET_HEADER_SCRELEASE_FENCE_SCOPE;
+  hsa_signal_store_relaxed(done, 1);
+  const auto index = static_cast<hsa_signal_value_t>(hsa_queue_add_write_index_relaxed(&queue, 1));
+  auto& packet = static_cast<hsa_kernel_dispatch_packet_t*>(queue.base_address)[index];
+  packet = {.header = HSA_PACKET_TYPE_INVALID,
+            .setup = 1,
+            .workgroup_size_x = launch.workgroup_size,
+            .workgroup_size_y = 1,
+            .workgroup_size_z = 1,
+            .grid_size_x = launch.workgroups * launch.workgroup_size,
+            .grid_size_y = 1,
+            .grid_size_z = 1,
+            .kernel_object = reinterpret_cast<uint64_t>(kernel),
+            .completion_signal = done};
+  std::atomic_ref(packet.header).store(kHeader);
+  hsa_signal_store_screlease(queue.doorbell_signal, index);
+  while (hsa_signal_wait_scacquire(done, HSA_SIGNAL_CONDITION_EQ, 0, UINT64_MAX, HSA_WAIT_STATE_BLOCKED) !=
+         0) {
+  }
 }
 
 void name_runtime() {
@@ -50,22 +112,24 @@ void name_runtime() {
 }
 
 void launch(uint32_t node, uint32_t generation) {
-  const hsa_app::Runtime runtime;
-  const hsa_app::Gpu gpu = find_gpu(node);
-  const hsa_app::Buffer kernel = gpu.command_memory(sizeof(Kernel));
-  new (kernel.get()) Kernel(make_kernel(generation));
-
-  const hsa_app::Queue queue(gpu);
-  for (const Launch& each : kLaunches) {
-    queue.run(hsa_kernel_dispatch_packet_t{.setup = 1,
-                                           .workgroup_size_x = each.workgroup_size,
-                                           .workgroup_size_y = 1,
-                                           .workgroup_size_z = 1,
-                                           .grid_size_x = each.workgroups * each.workgroup_size,
-                                           .grid_size_y = 1,
-                                           .grid_size_z = 1,
-                                           .kernel_object = reinterpret_cast<uint64_t>(kernel.get())});
+  must("start HSA", hsa_init());
+  Search found{node};
+  must("list the agents", hsa_iterate_agents(Search::visit_agent, &found));
+  if (found.gpu.handle == 0) {
+    hsa_shut_down();
+    throw std::runtime_error("this HSA runtime does not offer the GPU; a newer ROCm may know it");
   }
+  auto* kernel = new (executable_memory(found, sizeof(Kernel))) Kernel(make_kernel(generation));
+  hsa_queue_t* queue = nullptr;
+  hsa_signal_t done{};
+  must("make a queue", hsa_queue_create(found.gpu, 64, HSA_QUEUE_TYPE_MULTI, nullptr, nullptr, UINT32_MAX,
+                                        UINT32_MAX, &queue));
+  must("make a signal", hsa_signal_create(0, 0, nullptr, &done));
+  for (const Launch& each : kLaunches) run_alone(*queue, each, kernel, done);
+  hsa_signal_destroy(done);
+  hsa_queue_destroy(queue);
+  hsa_amd_memory_pool_free(kernel);
+  hsa_shut_down();
 }
 
 }  // namespace
