@@ -12,7 +12,9 @@ endif()
 
 install(FILES ../LICENSE ../NOTICE DESTINATION ${documents} COMPONENT runtime)
 install(DIRECTORY ${headers} TYPE INCLUDE COMPONENT devel FILES_MATCHING PATTERN *.h)
-install(DIRECTORY ../docs/examples DESTINATION ${documents} COMPONENT devel PATTERN CMakeLists.txt EXCLUDE)
+install(DIRECTORY ../docs/examples DESTINATION ${documents} COMPONENT devel
+  PATTERN CMakeLists.txt EXCLUDE PATTERN standalone.cmake EXCLUDE)
+install(FILES ../docs/examples/standalone.cmake DESTINATION ${documents}/examples RENAME CMakeLists.txt COMPONENT devel)
 
 set(package ${CMAKE_INSTALL_LIBDIR}/cmake/aqlprof)
 write_basic_package_version_file(aqlprof-config-version.cmake COMPATIBILITY SameMajorVersion)

@@ -15,6 +15,11 @@
 #include <thread>
 #include <vector>
 
+// The folder of the compiled kernels.
+#ifndef KERNEL_DIR
+#define KERNEL_DIR "."
+#endif
+
 namespace hsa_app {
 
 inline void check(hsa_status_t status, const std::string& what) {
@@ -122,7 +127,10 @@ class Kernel {
     const std::string path = folder + "/" + gpu.target() + ".hsaco";
     std::ostringstream bytes;
     if (!(bytes << std::ifstream(path, std::ios::binary).rdbuf())) {
-      throw std::runtime_error("cannot read " + path + "; did the build's clang know this target?");
+      throw std::runtime_error("cannot read " + path +
+                               "; make it with: clang -x cl -cl-no-stdinc --target=amdgcn-amd-amdhsa "
+                               "-mcode-object-version=4 -nogpulib -O2 -mcpu=" +
+                               gpu.target() + " " + name + ".cl -o " + path);
     }
     code_ = bytes.str();
     const hsa_agent_t agent = gpu.agent();

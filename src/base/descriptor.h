@@ -41,14 +41,14 @@ class Descriptor {
 class Redirection {
  public:
   Redirection(int stream, const Descriptor& replacement)
-      : stream_(stream), original_(fcntl(stream, F_DUPFD_CLOEXEC, 3)) {
+      : stream_(stream), flags_(fcntl(stream, F_GETFD)), original_(fcntl(stream, F_DUPFD_CLOEXEC, 3)) {
     dup2(replacement.get(), stream);
   }
   ~Redirection() {
     if (original_ < 0) {
       close(stream_);
     } else {
-      dup2(original_, stream_);
+      dup3(original_, stream_, (flags_ & FD_CLOEXEC) != 0 ? O_CLOEXEC : 0);
       close(original_);
     }
   }
@@ -57,6 +57,7 @@ class Redirection {
 
  private:
   int stream_;
+  int flags_;
   int original_;  // negative if the stream was closed
 };
 

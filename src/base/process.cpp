@@ -1,13 +1,17 @@
 #include "base/process.h"
 
+#include <fcntl.h>
 #include <fmt/core.h>
 #include <spawn.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <csignal>
 #include <cstring>
+#include <fstream>
+#include <iterator>
 
 namespace aqlprof {
 namespace {
@@ -87,6 +91,14 @@ class SignalRelay {
   sigset_t mask_{};
 };
 
+bool adopting = false;
+
+// The kernel gives orphans to the first thread.
+std::set<pid_t> children() {
+  std::ifstream list(fmt::format("/proc/self/task/{}/children", getpid()));
+  return {std::istream_iterator<pid_t>(list), {}};
+}
+
 }  // namespace
 
 void prepend_to_list(Environment& environment, const std::string& variable, const std::string& item) {
@@ -120,9 +132,50 @@ Ending run_process(const std::vector<std::string>& command, const Environment& e
 
   relay.forward_to(child);
   int status = 0;
-  TEMP_FAILURE_RETRY(waitpid(child, &status, 0));
+  // Orphans are reaped as they end, as init would: a script may be waiting for one to go.
+  for (pid_t ended = 0; ended != child && ended >= 0;) {
+    ended = TEMP_FAILURE_RETRY(waitpid(adopting ? -1 : child, &status, 0));
+  }
   if (WIFSIGNALED(status)) return {kSignalled + WTERMSIG(status), WTERMSIG(status), interrupted != 0};
   return {WEXITSTATUS(status), 0, interrupted != 0};
+}
+
+Orphans::Orphans() : earlier_(children()) { adopting = prctl(PR_SET_CHILD_SUBREAPER, 1) == 0; }
+
+Orphans::~Orphans() {
+  prctl(PR_SET_CHILD_SUBREAPER, 0);
+  adopting = false;
+}
+
+std::vector<std::string> Orphans::still_running() const {
+  constexpr int kLooks = 50;
+  constexpr useconds_t kPause = 10'000;
+  for (int look = 1;; ++look) {
+    while (waitpid(-1, nullptr, WNOHANG) > 0) {
+    }
+    std::vector<std::string> running;
+    for (const pid_t child : children()) {
+      if (earlier_.contains(child)) continue;
+      std::string name;
+      std::getline(std::ifstream(fmt::format("/proc/{}/comm", child)), name);
+      running.push_back(fmt::format("{} ({})", child, name));
+    }
+    if (running.empty() || look == kLooks) return running;
+    usleep(kPause);
+  }
+}
+
+// Unlike SIG_IGN, a handler is not inherited.
+void survive_closed_pipes() {
+  if (std::signal(SIGPIPE, [](int) {}) == SIG_IGN) std::signal(SIGPIPE, SIG_IGN);
+}
+
+void reserve_closed_streams() {
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    // Results that cannot be printed stay an error, and notices do not.
+    if (fcntl(stream, F_GETFD) < 0)
+      open("/dev/null", (stream == STDERR_FILENO ? O_WRONLY : O_RDONLY) | O_CLOEXEC);
+  }
 }
 
 int pass_on(Ending ending) {

@@ -1,13 +1,31 @@
+#include <algorithm>
 #include <cstdio>
 #include <cstring>
 
+#include "base/escape.h"
+#include "base/process.h"
+#include "base/words.h"
 #include "profiler/cli/commands.h"
+
+namespace {
+
+// CLI11 would only say that a subcommand is required.
+void check_subcommand(const CLI::App& app, std::string_view word) {
+  std::vector<std::string_view> names;
+  for (const CLI::App* command : app.get_subcommands({})) names.emplace_back(command->get_name());
+  if (word.starts_with('-') || std::ranges::count(names, word) > 0) return;
+  throw CLI::ValidationError("Unknown subcommand " + aqlprof::in_quotes(word) +
+                             aqlprof::suggestion(word, names));
+}
+
+}  // namespace
 
 int main(int argc, char** argv) {
   using namespace aqlprof::cli;
   constexpr int kFailure = 1;
   constexpr int kBadUsage = 2;
 
+  aqlprof::reserve_closed_streams();
   CLI::App app("Performance counters and thread traces for AMD GPUs.", "aqlprof");
   app.set_version_flag("--version", "aqlprof " AQLPROF_VERSION);
   app.require_subcommand(1);
@@ -18,6 +36,7 @@ int main(int argc, char** argv) {
   }
 
   try {
+    if (argc > 1) check_subcommand(app, argv[1]);
     app.parse(argc, argv);
   } catch (const CLI::RuntimeError& ending) {
     return ending.get_exit_code();

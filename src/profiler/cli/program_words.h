@@ -9,6 +9,7 @@
 
 #include "base/escape.h"
 #include "base/process.h"
+#include "base/words.h"
 #include "profiler/cli/commands.h"
 
 namespace aqlprof::cli {
@@ -35,7 +36,13 @@ inline void add_program_words(CLI::App& command, std::vector<std::string>& words
 // CLI11's own message would count the `--` among them.
 inline void refuse_unknown_flags(const CLI::App& command) {
   for (const std::string& word : command.remaining()) {
-    if (word != "--") throw CLI::ValidationError("The flag " + in_quotes(word) + " is not supported");
+    if (word == "--") continue;
+    std::vector<std::string> flags;
+    for (const CLI::Option* option : command.get_options()) {
+      for (const std::string& name : option->get_lnames()) flags.push_back("--" + name);
+    }
+    throw CLI::ValidationError("The flag " + in_quotes(word) + " is not supported" +
+                               suggestion(word.substr(0, word.find('=')), {flags.begin(), flags.end()}));
   }
 }
 

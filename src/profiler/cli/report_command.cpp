@@ -17,7 +17,8 @@ struct ReportOptions {
 };
 
 void write_report(const ReportOptions& options) {
-  const auto records = results::find_records({options.folders.begin(), options.folders.end()});
+  std::vector<std::string> left_out;
+  const auto records = results::find_records({options.folders.begin(), options.folders.end()}, left_out);
   std::filesystem::path page = options.page.empty() ? options.folders.front() : options.page;
   if (std::filesystem::is_directory(page) || !page.has_filename()) page /= "report.html";
   const auto wants = [&](const char* format) { return std::ranges::count(options.formats, format) > 0; };
@@ -31,6 +32,7 @@ void write_report(const ReportOptions& options) {
       .summary = options.summary,
       .tool_notices = true,
       .page = page,
+      .notices = left_out,
   };
   const writers::Totals totals = writers::write_outputs(records, outputs, stdout);
   if (totals.dispatches == 0) notice("these results hold no dispatches");

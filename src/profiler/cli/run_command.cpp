@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <memory>
 #include <set>
 
@@ -16,6 +17,7 @@ struct RunArguments {
   std::vector<std::pair<const run::OptionSpec*, CLI::Option*>> flags;
   std::vector<std::string> input_files;
   std::optional<std::string> simulated_gpus;
+  sim::Mode mode;
   std::optional<std::string> pass;
   std::vector<std::string> program;
 };
@@ -25,19 +27,25 @@ CLI::Option* add_flag_of(CLI::App& command, const run::OptionSpec& spec) {
   flag->take_all()->option_text(spec.shape == run::Shape::kTruth ? "[BOOL]" : std::string(spec.value_name));
   if (spec.shape == run::Shape::kTruth) flag->expected(0, 1)->default_str("true");
   if (spec.shape == run::Shape::kList) flag->expected(-1)->allow_extra_args();
+  if (spec.shape == run::Shape::kAnyList)
+    flag->expected(0, CLI::detail::expected_max_vector_size)->allow_extra_args()->default_str("all");
   if (spec.support != run::Support::kFull) flag->group("");
   return flag;
+}
+
+std::string flag_name(const CLI::Option& flag) {
+  return (flag.get_lnames().empty() ? "-" : "--") + flag.get_single_name();
 }
 
 // Names the flag that has taken the `--`, or the program, for its value.
 void check_values(const CLI::App& command) {
   for (const CLI::Option* flag : command.parse_order()) {
     if (flag->get_positional()) continue;
-    const std::string name = "--" + flag->get_single_name();
+    const std::string name = flag_name(*flag);
     for (const std::string& text : flag->results()) {
       if (text == "--") throw CLI::ValidationError(name + " needs a value");
       try {
-        if (flag->get_expected_min() == 0) parse_truth(text);
+        if (flag->get_expected_min() == 0 && flag->get_expected_max() == 1) parse_truth(text);
       } catch (const std::invalid_argument& error) {
         throw CLI::ValidationError(name, std::string(error.what()) + "; the program goes after --");
       }
@@ -49,9 +57,9 @@ run::Options given_flags(const RunArguments& given) {
   run::Options options;
   for (const auto& [spec, flag] : given.flags) {
     run::Values values;
-    const std::string name = "--" + flag->get_single_name();
+    const std::string name = flag_name(*flag);
     for (const std::string& text : flag->results()) values.push_back({text, name});
-    if (spec->shape == run::Shape::kList) {
+    if (spec->shape >= run::Shape::kList) {
       if (!values.empty()) run::add_option(options, *spec, values);
     } else {
       for (const run::Value& value : values) run::add_option(options, *spec, {value});
@@ -80,21 +88,34 @@ Ending list_counters(const run::Machine& machine, const std::vector<run::Request
 }
 
 Ending run_with(const RunArguments& given) {
+  survive_closed_pipes();
   std::vector<run::Options> jobs;
   for (const std::string& file : given.input_files) {
     for (run::Options& job : run::read_input_file(file)) jobs.push_back(std::move(job));
   }
   const run::Requests wanted = run::make_requests(given_flags(given), jobs);
   if (!wanted.list_counters) require_program(given.program);
-  run::Profiling profiling{given.program, wanted.requests, std::nullopt, library_dir()};
+  run::Profiling profiling{given.program, wanted.requests, std::nullopt, library_dir(),
+                           run::find_launcher(wanted.rank_variable, wanted.size_variable)};
   if (given.pass)
     profiling.only_pass = run::with_origin("--pass", [&] { return parse_number(*given.pass, 1); });
   for (const std::string& line : wanted.notices) notice(line);
 
-  const run::Machine machine(given.simulated_gpus, library_dir());
+  if (wanted.echo) {
+    std::printf("%s\n", command_line(given.program).c_str());
+    return {};
+  }
+
+  const run::Machine machine(given.simulated_gpus, library_dir(), given.mode);
   if (wanted.list_counters) {
     const Ending ending = list_counters(machine, wanted.requests);
     if (ending.code != 0 || given.program.empty()) return ending;
+  }
+  const auto has_our_rank = [&](const records::Range& range) {
+    return range.contains(profiling.launcher->rank);
+  };
+  if (profiling.launcher && !wanted.ranks.empty() && std::ranges::none_of(wanted.ranks, has_our_rank)) {
+    return machine.run(given.program, machine.environment());
   }
   return run::profile(profiling, machine);
 }
@@ -105,9 +126,18 @@ void add_run_command(CLI::App& app) {
   const auto given = std::make_shared<RunArguments>();
   CLI::App* command = app.add_subcommand("run", "Profile a program: counters, kernel times, thread traces");
   command->footer("Example: aqlprof run --pmc SQ_WAVES FETCH_SIZE -- ./app");
-  command->add_option("--sim", given->simulated_gpus, "Run on simulated GPUs")->option_text("T[,T]");
+  command->set_version_flag("-v,--version", "aqlprof " AQLPROF_VERSION)->group("");
+  CLI::Option* simulated =
+      command->add_option("--sim", given->simulated_gpus, "Run on simulated GPUs")->option_text("T[,T]");
+  CLI::Option* execute =
+      command->add_flag("--execute", given->mode.execute, "With --sim, execute the kernels' machine code")
+          ->needs(simulated);
+  command
+      ->add_flag("--check-races", given->mode.check_races,
+                 "With --execute, report data races in LDS and global memory")
+      ->needs(execute);
   command->add_option("--pass", given->pass, "Run only this pass of the plan, from 1")->option_text("N");
-  command->add_option("-i,--input", given->input_files, "Counters or jobs: text, YAML or JSON")
+  command->add_option("-i,--input", given->input_files, "Counters or jobs: text, YAML, JSON or XML")
       ->allow_extra_args(false)
       ->option_text("FILE");
   for (const run::OptionSpec& spec : run::option_specs()) {

@@ -1,4 +1,5 @@
 aqlprof_add_part(results
+  jobs.cpp latest_job.cpp
   join.cpp launch_index.cpp occupancy.cpp recording.cpp records_folder.cpp results.cpp run.cpp statistics.cpp
   trace_digest.cpp valuation.cpp
   USES aqlprof_decode aqlprof_metrics aqlprof_records nlohmann_json::nlohmann_json)

@@ -4,18 +4,40 @@
 
 #include <algorithm>
 #include <cstring>
+#include <deque>
 #include <functional>
+#include <unordered_map>
+#include <unordered_set>
 
 #include "base/readable.h"
+#include "profiler/results/jobs.h"
 
 namespace aqlprof::results {
 namespace {
 
-void add_once(std::vector<std::string>& texts, const std::string& text) {
-  if (std::ranges::find(texts, text) == texts.end()) texts.push_back(text);
-}
+// Adds to a list each text once.
+class Notices {
+ public:
+  explicit Notices(std::vector<std::string>& list) : list_(list) {}
 
-void note_dispatch(Recording& recording, const records::Dispatch& dispatch) {
+  void add(const std::string& text) {
+    if (known_.insert(text).second) list_.push_back(text);
+  }
+
+ private:
+  std::vector<std::string>& list_;
+  std::unordered_set<std::string> known_;
+};
+
+struct Findings {
+  Notices of_merge;
+  Notices of_run;
+  std::vector<std::string> damage;
+  size_t readable_files = 0;
+};
+
+void note_dispatch(Recording& recording, const records::Dispatch& dispatch,
+                   std::unordered_map<uint32_t, size_t>& symbol_hashes) {
   const auto fail = [&](std::string_view cause) {
     throw std::runtime_error(fmt::format("cannot read {}: it is damaged: dispatch {} {}",
                                          recording.path.string(), dispatch.id, cause));
@@ -35,22 +57,25 @@ void note_dispatch(Recording& recording, const records::Dispatch& dispatch) {
   busy = {std::min(busy.start, dispatch.start), std::max(busy.end, dispatch.end),
           busy.measured || dispatch.layout != 0 || recording.traces.contains(dispatch.id)};
   const uint64_t where = (volume(dispatch.grid) << 8) + recording.gpus[dispatch.node] + 1;
-  recording.fingerprint += std::hash<std::string>()(kernel->second.symbol) * where;
+  const auto [hash, is_new] = symbol_hashes.try_emplace(dispatch.kernel);
+  if (is_new) hash->second = std::hash<std::string>()(kernel->second.symbol);
+  recording.fingerprint += hash->second * where;
 }
 
-Recording scan(const std::filesystem::path& path, size_t pass, const Run& run, Results& results) {
+Recording scan(const std::filesystem::path& path, size_t pass, const Run& run, Findings& findings) {
   Recording recording{.path = path, .pass = pass};
   for (const Agent& agent : run.agents) {
     if (agent.is_gpu) recording.gpus.emplace(agent.logical_node_id, recording.gpus.size());
   }
   if (std::filesystem::file_size(path) == 0) {
-    results.notices.push_back(fmt::format("{} is empty: its process recorded nothing", path.string()));
+    findings.of_merge.add(fmt::format("{} is empty: its process recorded nothing", path.string()));
     return recording;
   }
+  std::unordered_map<uint32_t, size_t> symbol_hashes;
   records::RecordReader reader(path);
   while (const records::Record* record = reader.next()) {
     if (const auto* dispatch = std::get_if<records::Dispatch>(record)) {
-      note_dispatch(recording, *dispatch);
+      note_dispatch(recording, *dispatch, symbol_hashes);
     } else if (const auto* kernel = std::get_if<records::Kernel>(record)) {
       recording.kernels.emplace(kernel->id, *kernel);
     } else if (const auto* layout = std::get_if<records::Layout>(record)) {
@@ -59,19 +84,18 @@ Recording scan(const std::filesystem::path& path, size_t pass, const Run& run, R
       const auto file = (path.parent_path() / trace->path).lexically_normal();
       recording.traces[trace->dispatch].push_back({trace->engine, file});
     } else if (const auto* notice = std::get_if<records::Notice>(record)) {
-      add_once(results.tool_notices, notice->text);
+      findings.of_run.add(notice->text);
     } else if (const auto* process = std::get_if<records::Process>(record)) {
       recording.process = *process;
-      if (!process->refusal.empty()) add_once(results.tool_notices, process->refusal);
+      if (!process->refusal.empty()) findings.of_run.add(process->refusal);
     }
   }
   if (reader.write_error() != 0) {
-    results.tool_notices.push_back(
-        fmt::format("dispatches are missing from {}, which could not be written: {}", path.string(),
-                    std::strerror(reader.write_error())));
+    findings.of_run.add(fmt::format("dispatches are missing from {}, which could not be written: {}",
+                                    path.string(), std::strerror(reader.write_error())));
   } else if (reader.cut_off()) {
-    results.notices.push_back(fmt::format("{} ends inside a record; recovered {}", path.string(),
-                                          counted(recording.dispatches, "dispatch", "dispatches")));
+    findings.of_merge.add(fmt::format("{} ends inside a record; recovered {}", path.string(),
+                                      counted(recording.dispatches, "dispatch", "dispatches")));
   }
   return recording;
 }
@@ -93,26 +117,27 @@ bool share_gpu(const std::vector<Recording>& pass, uint32_t node) {
   return false;
 }
 
-void note_shared_gpus(const std::vector<Recording>& pass, const Run& run, Results& results) {
+void note_shared_gpus(const std::vector<Recording>& pass, const Run& run, Findings& findings) {
   for (const Agent& agent : run.agents) {
     if (!share_gpu(pass, agent.logical_node_id)) continue;
-    add_once(results.notices,
-             fmt::format("warning: several processes used {} over the same time. A GPU has one set of "
-                         "counters, so their results may disturb each other; give each its own GPU",
-                         run.label(agent)));
+    findings.of_merge.add(
+        fmt::format("warning: several processes used {} over the same time. A GPU has one set of "
+                    "counters, so their results may disturb each other; give each its own GPU",
+                    run.label(agent)));
   }
 }
 
-bool same_command(const Recording& a, const Recording& b) { return a.process.command == b.process.command; }
+std::string command_of(const Recording& recording) {
+  return fmt::to_string(fmt::join(recording.process.command, std::string_view("\0", 1)));
+}
 
-bool same_launches(const Recording& a, const Recording& b) {
-  return same_command(a, b) && a.fingerprint == b.fingerprint;
+std::string launches_of(const Recording& recording) {
+  return fmt::format("{} {}", recording.fingerprint, command_of(recording));
 }
 
 // Arguments may name temporary files, which change from pass to pass.
-bool same_program(const Recording& a, const Recording& b) {
-  return !a.process.command.empty() && !b.process.command.empty() &&
-         a.process.command[0] == b.process.command[0];
+std::string program_of(const Recording& recording) {
+  return recording.process.command.empty() ? "" : recording.process.command[0];
 }
 
 // Ids change between passes, so a process is known by its likeness, and among equals by its order of
@@ -122,17 +147,23 @@ void add_pass(std::vector<Replays>& processes, std::vector<Recording> recordings
   std::ranges::sort(recordings, {}, [](const Recording& recording) {
     return std::pair(recording.process.pid, recording.process.attach_time);
   });
-  for (const auto alike : {same_launches, same_command, same_program}) {
+  std::vector<bool> matched(recordings.size());
+  for (const auto likeness : {launches_of, command_of, program_of}) {
+    std::unordered_map<std::string, std::deque<size_t>> waiting;
+    for (size_t i = 0; i < recordings.size(); ++i) {
+      if (!matched[i]) waiting[likeness(recordings[i])].push_back(i);
+    }
     for (Replays& replays : processes) {
-      const auto match = std::ranges::find_if(recordings, [&](const Recording& recording) {
-        return replays.back().pass != recording.pass && alike(replays.front(), recording);
-      });
-      if (match == recordings.end()) continue;
-      replays.push_back(std::move(*match));
-      recordings.erase(match);
+      std::deque<size_t>& alike = waiting[likeness(replays.front())];
+      if (alike.empty() || replays.back().pass == recordings[alike.front()].pass) continue;
+      replays.push_back(std::move(recordings[alike.front()]));
+      matched[alike.front()] = true;
+      alike.pop_front();
     }
   }
-  for (Recording& recording : recordings) processes.push_back({std::move(recording)});
+  for (size_t i = 0; i < recordings.size(); ++i) {
+    if (!matched[i]) processes.emplace_back().push_back(std::move(recordings[i]));
+  }
 }
 
 // The passes of one plan for one rank, from one folder or from several.
@@ -142,12 +173,24 @@ struct Plan {
   Run run;
 };
 
-Plan scan_folder(const std::filesystem::path& folder, Results& results) {
+Plan scan_folder(const std::filesystem::path& folder, Findings& findings) {
   Plan plan{.folder = folder, .run = load_run(folder)};
   for (size_t pass = 1; pass <= plan.run.passes; ++pass) {
     for (const auto& path : records::record_files(pass_folder(folder, pass))) {
-      plan.passes[pass].push_back(scan(path, pass, plan.run, results));
+      try {
+        Recording recording = scan(path, pass, plan.run, findings);
+        plan.passes[pass].push_back(std::move(recording));
+        ++findings.readable_files;
+      } catch (const std::runtime_error& error) {
+        findings.damage.emplace_back(error.what());
+      }
     }
+  }
+  for (const Shortfall& shortfall : plan.run.shortfalls) {
+    if (shortfall.cause.empty() || !plan.passes.contains(shortfall.pass)) continue;
+    findings.of_run.add((plan.run.rank ? fmt::format("rank {}: ", *plan.run.rank) : "") +
+                        (plan.run.passes > 1 ? fmt::format("pass {}: ", shortfall.pass) : "") +
+                        shortfall.cause);
   }
   return plan;
 }
@@ -155,50 +198,73 @@ Plan scan_folder(const std::filesystem::path& folder, Results& results) {
 // A folder that repeats a pass is another run of the same program.
 bool completes(const Plan& plan, const Plan& other) {
   const auto repeated = [&](const auto& pass) { return plan.passes.contains(pass.first); };
-  return same_plan(plan.run, other.run) && std::ranges::none_of(other.passes, repeated);
+  return std::ranges::none_of(other.passes, repeated) && same_plan(plan.run, other.run);
 }
 
-void note_missing_passes(const Plan& plan, Results& results) {
+void note_missing_passes(const Plan& plan, Findings& findings) {
   std::vector<size_t> missing;
   for (size_t pass = 1; pass <= plan.run.passes; ++pass) {
     if (!plan.passes.contains(pass)) missing.push_back(pass);
   }
   if (missing.empty()) return;
-  results.notices.push_back(fmt::format("{} has no records of pass{} {} of {}, so values are missing",
-                                        plan.folder.string(), missing.size() == 1 ? "" : "es",
-                                        fmt::join(missing, ", "), plan.run.passes));
+  findings.of_merge.add(fmt::format("{} has no records of pass{} {} of {}, so values are missing",
+                                    plan.folder.string(), missing.size() == 1 ? "" : "es",
+                                    fmt::join(missing, ", "), plan.run.passes));
 }
 
-}  // namespace
-
-std::vector<RecordedRun> survey(const std::vector<std::filesystem::path>& records, Results& results) {
+std::vector<Plan> gather_plans(const std::vector<std::filesystem::path>& records, Findings& findings) {
   std::vector<Plan> plans;
+  std::map<std::optional<uint32_t>, std::vector<size_t>> unfilled;  // plans that lack a pass, by rank
   for (const auto& folder : records) {
-    Plan found = scan_folder(folder, results);
-    const auto plan = std::ranges::find_if(plans, [&](const Plan& known) { return completes(known, found); });
-    if (plan == plans.end()) {
+    Plan found;
+    try {
+      found = scan_folder(folder, findings);
+    } catch (const std::runtime_error& error) {
+      findings.damage.emplace_back(error.what());
+      continue;
+    }
+    std::vector<size_t>& open = unfilled[found.run.rank];
+    const auto index =
+        std::ranges::find_if(open, [&](size_t known) { return completes(plans[known], found); });
+    if (index == open.end()) {
+      if (found.passes.size() < found.run.passes) open.push_back(plans.size());
       plans.push_back(std::move(found));
       continue;
     }
+    Plan* plan = &plans[*index];
     // Times come from the first pass, so its job names the host.
     if (plan->passes.empty() ||
         (!found.passes.empty() && found.passes.begin()->first < plan->passes.begin()->first)) {
       plan->run = found.run;
     }
     plan->passes.merge(found.passes);
+    if (plan->passes.size() == plan->run.passes) open.erase(index);
   }
-  std::ranges::stable_sort(plans, {}, [](const Plan& plan) { return plan.run.rank; });
+  return plans;
+}
+
+}  // namespace
+
+std::vector<RecordedRun> survey(const std::vector<std::filesystem::path>& records, Results& results) {
+  Findings findings{Notices(results.notices), Notices(results.tool_notices)};
+  std::vector<Plan> plans = gather_plans(records, findings);
+  if (findings.readable_files == 0 && !findings.damage.empty()) throw std::runtime_error(findings.damage[0]);
+  for (const std::string& damage : findings.damage) findings.of_merge.add(damage + "; it is left out");
+  results.incomplete |= !findings.damage.empty();
 
   std::vector<RecordedRun> runs;
   for (Plan& plan : plans) {
-    note_missing_passes(plan, results);
-    RecordedRun& recorded = runs.emplace_back(RecordedRun{.run = std::move(plan.run)});
+    note_missing_passes(plan, findings);
+    RecordedRun& recorded = runs.emplace_back(RecordedRun{std::move(plan.run), plan.folder});
     for (auto& [pass, recordings] : plan.passes) {
       recorded.passes.push_back(pass);
-      note_shared_gpus(recordings, recorded.run, results);
+      note_shared_gpus(recordings, recorded.run, findings);
       add_pass(recorded.processes, std::move(recordings));
     }
   }
+  results.jobs = assign_jobs(runs);
+  std::ranges::stable_sort(runs, {},
+                           [](const RecordedRun& each) { return std::pair(each.job, each.run.rank); });
   return runs;
 }
 

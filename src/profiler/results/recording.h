@@ -39,11 +39,14 @@ using Replays = std::vector<Recording>;
 
 struct RecordedRun {
   Run run;
-  std::vector<size_t> passes;  // that left records
+  std::filesystem::path folder;  // the first of its records folders
+  size_t job = 0;                // in Results::jobs
+  std::vector<size_t> passes;    // that left records
   std::vector<Replays> processes;
 };
 
-// Reads every file once, so that any damage is found before output is written. Adds to the notices.
+// Reads every file once, so that any damage is found before output is written. A damaged file is left out,
+// with a notice; only if no other is left does it throw.
 std::vector<RecordedRun> survey(const std::vector<std::filesystem::path>& records, Results& results);
 
 }  // namespace aqlprof::results

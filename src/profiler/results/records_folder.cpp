@@ -1,8 +1,7 @@
 // The records folder and its run.json.
 
-#include <fcntl.h>
 #include <fmt/core.h>
-#include <sys/file.h>
+#include <fnmatch.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -13,6 +12,7 @@
 
 #include "base/escape.h"
 #include "base/output_file.h"
+#include "profiler/records/records.h"
 #include "profiler/results/run.h"
 
 namespace aqlprof::metrics {
@@ -37,6 +37,8 @@ NLOHMANN_JSON_SERIALIZE_ENUM(AgentIndex, {{AgentIndex::kRelative, "relative"},
                                           {AgentIndex::kTypeRelative, "type-relative"}})
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Agent, is_gpu, node_id, logical_node_id, type_index, name, vendor_name,
                                    product_name, model_name, properties, requests)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Shortfall, pass, failed, cause)
+// Those that every file has. See later_fields() for the others.
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Run, command, host, simulated, agents, definitions, passes, name_form,
                                    agent_index)
 
@@ -47,11 +49,25 @@ namespace fs = std::filesystem;
 constexpr std::string_view kRunFormat = "aqlprof-run";
 constexpr int kRunVersion = 1;
 constexpr std::string_view kRunFile = "run.json";
-constexpr std::string_view kRecordsSuffix = "_records";
 constexpr std::string_view kPassPrefix = "pass_";
 constexpr uintmax_t kMaxRunBytes = 64 << 20;
 constexpr size_t kMaxPasses = 100000;
 constexpr int kMaxDepth = 16;
+
+// Visits the fields that older files lack, each with its object and its key.
+void later_fields(auto& json, auto& run, const auto& visit) {
+  visit(json, "executed", run.executed);
+  visit(json, "ranks", run.ranks);
+  visit(json, "job", run.job);
+  visit(json, "name_pattern", run.name_pattern);
+  visit(json, "started", run.started);
+  visit(json, "shortfalls", run.shortfalls);
+  visit(json, "outputs", run.outputs);
+  for (size_t i = 0; i < run.agents.size(); ++i) {
+    visit(json.at("agents").at(i), "cu_masks", run.agents[i].cu_masks);
+    visit(json.at("agents").at(i), "origins", run.agents[i].origins);
+  }
+}
 
 Run parse_run(const fs::path& path) {
   std::ifstream file(path);
@@ -70,31 +86,16 @@ Run parse_run(const fs::path& path) {
   }
   auto run = json.get<Run>();
   if (!json.at("rank").is_null()) run.rank = json.at("rank").get<uint32_t>();
+  later_fields(json, run, [](const nlohmann::json& object, const char* key, auto& field) {
+    if (object.contains(key)) object.at(key).get_to(field);
+  });
   if (run.passes > kMaxPasses) throw std::runtime_error(fmt::format("it has over {} passes", kMaxPasses));
   return run;
 }
 
-bool holds_plan(const fs::path& records, const Run& run) {
-  try {
-    return same_plan(load_run(records), run);
-  } catch (const std::runtime_error&) {
-    return false;
-  }
+bool is_named(const fs::path& file, const char* pattern) {
+  return fnmatch(pattern, file.filename().c_str(), 0) == 0;
 }
-
-// Keeps jobs that start together from clearing each other's passes, where the file system has locks.
-class FolderLock {
- public:
-  explicit FolderLock(const fs::path& folder) : descriptor_(open(folder.c_str(), O_RDONLY | O_CLOEXEC)) {
-    flock(descriptor_, LOCK_EX);
-  }
-  ~FolderLock() { close(descriptor_); }
-  FolderLock(const FolderLock&) = delete;
-  FolderLock& operator=(const FolderLock&) = delete;
-
- private:
-  int descriptor_;
-};
 
 }  // namespace
 
@@ -104,36 +105,67 @@ fs::path pass_folder(const fs::path& records, size_t pass) {
   return records / fmt::format("{}{}", kPassPrefix, pass);
 }
 
-std::vector<fs::path> find_records(const std::vector<fs::path>& folders) {
-  std::vector<fs::path> all;
-  std::set<fs::path> seen;
-  for (const fs::path& folder : folders) {
-    if (!fs::is_directory(folder)) {
-      throw std::runtime_error(fmt::format("{} {}; name the output folder of an `aqlprof run`",
-                                           folder.string(),
-                                           fs::exists(folder) ? "is not a folder" : "does not exist"));
-    }
-    std::set<fs::path> found;
-    if (fs::canonical(folder).string().ends_with(kRecordsSuffix) && fs::exists(folder / kRunFile)) {
-      found.insert(folder);
-    }
-    for (const auto& entry :
-         fs::recursive_directory_iterator(folder, fs::directory_options::skip_permission_denied)) {
-      const fs::path& path = entry.path();
-      if (path.string().ends_with(kRecordsSuffix) && fs::exists(path / kRunFile)) found.insert(path);
-    }
-    if (found.empty()) {
-      throw std::runtime_error(
-          fmt::format("{} holds no results of `aqlprof run`: there is no NAME{}/{} in it", folder.string(),
-                      kRecordsSuffix, kRunFile));
-    }
-    std::ranges::copy_if(found, std::back_inserter(all),
-                         [&](const fs::path& path) { return seen.insert(fs::canonical(path)).second; });
-  }
-  return all;
+bool has_run_file(const fs::path& records) {
+  std::error_code error;
+  return exists(symlink_status(records / kRunFile, error));
 }
 
-void save_run(const fs::path& records, const Run& run, std::optional<size_t> only_pass) {
+std::vector<fs::path> unfinished_records(const fs::path& records) {
+  std::multimap<fs::file_time_type, fs::path, std::greater<>> found;
+  std::error_code error;
+  for (const auto& entry : fs::directory_iterator(records, error)) {
+    if (!entry.path().filename().string().starts_with(kUnfinished) || entry.is_symlink(error)) continue;
+    for (const auto& inner : fs::directory_iterator(entry, error)) {
+      const auto written = last_write_time(inner.path() / kRunFile, error);
+      if (!error && inner.path().string().ends_with(kRecordsSuffix)) found.emplace(written, inner);
+    }
+  }
+  std::vector<fs::path> newest_first;
+  for (const auto& [written, path] : found) newest_first.push_back(path);
+  return newest_first;
+}
+
+std::vector<fs::path> own_record_files(const fs::path& records, size_t pass) {
+  if (!is_directory(pass_folder(records, pass))) return {};
+  std::vector<fs::path> files = records::record_files(pass_folder(records, pass));
+  std::erase_if(files, [](const fs::path& file) {
+    return !is_named(file, "[0-9]*-[0-9]*.records") || is_named(file, "*[!0-9-]*.records");
+  });
+  return files;
+}
+
+std::vector<fs::path> own_trace_files(const fs::path& records, size_t pass) {
+  std::string start = records.filename();
+  start.resize(start.size() - kRecordsSuffix.size() + 1);
+  std::set<fs::path> files;
+  const auto add = [&](const fs::path& listed) {
+    const fs::path file = records.parent_path() / listed.filename();
+    const bool beside = listed.parent_path() == "../.." && file.filename().string().starts_with(start);
+    if (beside && (is_named(file, "*.att") || is_named(file, "*.out")) && exists(file)) files.insert(file);
+  };
+  for (const fs::path& file : own_record_files(records, pass)) {
+    try {
+      records::RecordReader reader(file);
+      while (const records::Record* record = reader.next()) {
+        if (const auto* trace = std::get_if<records::TraceFile>(record)) add(trace->path);
+        if (const auto* object = std::get_if<records::CodeObject>(record)) add(object->path);
+      }
+    } catch (const std::runtime_error&) {
+      continue;  // what a damaged file no longer lists is not ours to touch
+    }
+  }
+  return {files.begin(), files.end()};
+}
+
+void remove_pass(const fs::path& records, size_t pass) {
+  for (const fs::path& file : own_trace_files(records, pass)) remove(file);
+  for (const fs::path& file : own_record_files(records, pass)) remove(file);
+  // The tool of version 1.0 left the first, empty.
+  for (const fs::path& folder : {pass_folder(records, pass) / "traced", pass_folder(records, pass)})
+    rmdir(folder.c_str());
+}
+
+void write_run(const fs::path& records, const Run& run) {
   // JSON holds only UTF-8, and arguments may be any bytes.
   Run saved = run;
   for (std::string& word : saved.command) word = valid_utf8(word);
@@ -141,19 +173,18 @@ void save_run(const fs::path& records, const Run& run, std::optional<size_t> onl
   json["format"] = kRunFormat;
   json["version"] = kRunVersion;
   json["rank"] = run.rank ? nlohmann::json(*run.rank) : nullptr;
+  later_fields(json, run,
+               [](nlohmann::json& object, const char* key, const auto& field) { object[key] = field; });
 
   OutputFile file(records / kRunFile);
   file.write(json.dump(1, ' ', false, nlohmann::json::error_handler_t::replace) + '\n');
-  const FolderLock lock(records);
-  if (only_pass && holds_plan(records, saved)) {
-    fs::remove_all(pass_folder(records, *only_pass));
-  } else {
-    for (const auto& entry : fs::directory_iterator(records)) {
-      if (entry.path().filename().string().starts_with(kPassPrefix)) fs::remove_all(entry.path());
-    }
-  }
   file.commit();
+}
+
+void save_run(const fs::path& records, const Run& run, std::optional<size_t> only_pass) {
+  write_run(records, run);
   for (size_t pass = only_pass.value_or(1); pass <= only_pass.value_or(run.passes); ++pass) {
+    remove_pass(records, pass);
     fs::create_directory(pass_folder(records, pass));
   }
 }

@@ -46,6 +46,8 @@ class Merger {
       for (const Replays& replays : recorded.processes) {
         const records::Process& process = replays.front().process;
         Device model{.run = &run, .pid = process.pid, .command = process.command, .time_zero = origin};
+        model.job = recorded.job;
+        if (results_.jobs.size() > 1) model.label = results_.jobs[recorded.job] + ", ";
         if (run.rank) model.label += fmt::format("Rank {}, ", *run.rank);
         if (processes_of_rank[run.rank] > 1) model.label += fmt::format("PID {}, ", process.pid);
         add_process(replays, recorded.passes, model);

@@ -36,6 +36,7 @@ struct Device {
   std::string label;       // tells it from the other devices
   uint64_t time_zero = 0;  // the first start on its clock
   std::vector<Column> columns;
+  size_t job = 0;  // in Results::jobs
 
   uint64_t elapsed(uint64_t time) const { return time > time_zero ? time - time_zero : 0; }
 };
@@ -100,6 +101,8 @@ struct Row {
 
 struct Results {
   std::deque<Run> runs;  // by rank; jobs that ran the passes of one plan count as one
+  // The names of separate runs, the earliest first. Their figures do not add up, as those of ranks do.
+  std::vector<std::string> jobs;
   std::deque<Device> devices;
   std::deque<std::string> names;          // of kernels and spans
   std::vector<std::string> notices;       // of the merge

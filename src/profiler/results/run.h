@@ -43,10 +43,22 @@ struct Agent {
 using NameForm = records::NameForm;
 enum class AgentIndex : uint8_t { kRelative, kAbsolute, kTypeRelative };
 
+// Why the records of a pass may hold less than was asked for.
+struct Shortfall {
+  size_t pass = 0;
+  bool failed = false;
+  std::string cause;  // empty if the records say it
+};
+
 struct Run {
   std::vector<std::string> command;
   std::string host;
   std::optional<uint32_t> rank;  // under MPI or Slurm
+  uint32_t ranks = 0;            // of that job; 0 if unknown
+  std::string job;               // the launcher's name for it, if it has one
+  // Where placeholders tell the ranks apart: the end of DIR/NAME from the first of them on, not filled in.
+  std::string name_pattern;
+  uint64_t started = 0;  // nanoseconds since 1970
   bool simulated = false;
   bool executed = false;  // the simulator ran the kernels' code
   std::vector<Agent> agents;
@@ -54,6 +66,8 @@ struct Run {
   size_t passes = 1;                             // as planned, whether this job runs them all or one
   NameForm name_form = NameForm::kDemangled;
   AgentIndex agent_index = AgentIndex::kRelative;
+  std::vector<Shortfall> shortfalls;
+  std::map<std::string, std::string> outputs;  // the files made of the records, each with its size and time
 
   // As the Agent_Id column has it: "Agent 2" or "GPU 0".
   std::string label(const Agent& agent) const;
@@ -61,19 +75,42 @@ struct Run {
   std::string product_name(const Agent& agent) const;
 };
 
+inline constexpr std::string_view kRecordsSuffix = "_records";
+
+// Starts the name of a folder in NAME_records that is laid out as DIR is, for a run that has not taken the
+// place of the results there.
+inline constexpr std::string_view kUnfinished = "unfinished_";
+
 // For the prefix DIR/NAME, the folder DIR/NAME_records. It holds the run and the records of its passes.
 std::filesystem::path records_folder(const std::filesystem::path& prefix);
 
-// The records folders in or under these folders, each once. Throws for a folder that has none.
+// The records folders in or under these folders, each once: under each name, those of the latest job. The
+// notices name what is left out, and ranks that are missing. Throws for a folder that has none.
+std::vector<std::filesystem::path> find_records(const std::vector<std::filesystem::path>& folders,
+                                                std::vector<std::string>& notices);
 std::vector<std::filesystem::path> find_records(const std::vector<std::filesystem::path>& folders);
+
+// The records folders of the unfinished runs in one, newest first.
+std::vector<std::filesystem::path> unfinished_records(const std::filesystem::path& records);
 
 // Where the tool writes the records of a pass, counted from 1.
 std::filesystem::path pass_folder(const std::filesystem::path& records, size_t pass);
 
-// Call before the first pass. Creates the folders and removes the records of an earlier run under the same
-// name. With `only_pass`, the other passes stay if they are of the same run, so `--pass N` jobs may share a
-// name, even at the same time.
+// What we can show that the tool wrote in a pass: record files, by their names, and the thread traces and
+// code objects that those list and that lie beside the records folder, under its name.
+std::vector<std::filesystem::path> own_record_files(const std::filesystem::path& records, size_t pass);
+std::vector<std::filesystem::path> own_trace_files(const std::filesystem::path& records, size_t pass);
+
+// Removes those two kinds, and the pass's folder if it holds nothing else.
+void remove_pass(const std::filesystem::path& records, size_t pass);
+
+// Writes run.json, whole or not at all.
+void write_run(const std::filesystem::path& records, const Run& run);
+
+// The same, with an empty folder for each pass, or for the only one.
 void save_run(const std::filesystem::path& records, const Run& run, std::optional<size_t> only_pass = {});
+
+bool has_run_file(const std::filesystem::path& records);
 
 // Throws std::runtime_error, naming the file, if it is damaged or of a newer format.
 Run load_run(const std::filesystem::path& records);

@@ -4,13 +4,22 @@ find_package(Threads REQUIRED)
 
 aqlprof_add_part(run
   collection.cpp driver.cpp dry_packets.cpp gpus.cpp hazards.cpp input_file.cpp job_file.cpp launcher.cpp machine.cpp
+  name_lock.cpp saved_traces.cpp staging.cpp xml_file.cpp
   options.cpp output_path.cpp profile.cpp replayed_input.cpp request.cpp schedule.cpp substitute.cpp
   trace_parameters.cpp
-  USES aqlprof_metrics aqlprof_writers aqlprof_sim_launch aqlprof_records aqlprof_hw hsa-amd-aqlprofile64
+  USES aqlprof_decode aqlprof_metrics aqlprof_writers aqlprof_sim_launch aqlprof_records aqlprof_hw hsa-amd-aqlprofile64
     fmt::fmt-header-only ${LIBDRM_AMDGPU} nlohmann_json::nlohmann_json Threads::Threads yaml-cpp)
 target_include_directories(aqlprof_run SYSTEM PRIVATE ${LIBDRM_INCLUDE_DIR})
 # For the library to find: see dry_packets.cpp.
 target_link_options(aqlprof_run INTERFACE LINKER:--export-dynamic-symbol=hsa_agent_get_info)
+
+# A program of its own, as the command itself never loads the runtime.
+add_executable(aqlprof-runtime-check runtime_check.c)
+target_link_libraries(aqlprof-runtime-check PRIVATE aqlprof_headers hsa-runtime64::hsa-runtime64 ${CMAKE_DL_LIBS})
+set_target_properties(aqlprof-runtime-check PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${AQLPROF_PLUGIN_DIR})
+aqlprof_search_in(aqlprof-runtime-check)
+install(TARGETS aqlprof-runtime-check RUNTIME DESTINATION ${CMAKE_INSTALL_LIBDIR}/aqlprof COMPONENT runtime)
+add_dependencies(aqlprof_run aqlprof-runtime-check)
 
 # The loader gives an audit library a namespace of its own, where no sanitizer can run.
 aqlprof_add_plugin(aqlprof-audit audit.c)

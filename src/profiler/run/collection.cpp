@@ -61,21 +61,16 @@ std::vector<CounterRequest> counter_requests(const Value& value) {
   return requests;
 }
 
-std::vector<records::Range> launch_ranges(const std::string& original) {
-  std::string text = without_gaps(original, "-", "-");
-  std::ranges::replace_if(
-      text, [](char letter) { return letter == '[' || letter == ']'; }, ' ');
+// rocprofv3 takes a launch 0 too, which never comes.
+std::vector<records::Range> launch_ranges(const Options& job, std::vector<std::string>& notices) {
   std::vector<records::Range> ranges;
-  for (const std::string& word : split_words(text)) {
-    const size_t dash = word.find('-');
-    try {
-      const uint64_t first = parse_number(word.substr(0, dash), 1, kLastNumber);
-      ranges.push_back({first, parse_number(word.substr(dash + 1), first, kLastNumber)});
-    } catch (const std::invalid_argument&) {
-      throw std::invalid_argument(in_quotes(word) + " is not a launch or a range of launches, such as 3 or " +
-                                  "5-8; the first launch is 1");
-    }
-  }
+  read_option(job, "kernel_iteration_range", ranges, number_ranges);
+  if (std::ranges::count(ranges, 0, &records::Range::first) == 0) return ranges;
+  const std::string& origin = job.at("kernel_iteration_range")[0].origin;
+  std::erase_if(ranges, [](const records::Range& range) { return range.last == 0; });
+  if (ranges.empty()) throw std::invalid_argument(origin + ": 0 selects nothing; the first launch is 1");
+  for (records::Range& range : ranges) range.first = std::max<uint64_t>(range.first, 1);
+  notices.push_back(origin + ": the first launch is 1, so 0 is left out");
   return ranges;
 }
 
@@ -104,7 +99,7 @@ std::string checked_expression(const std::string& expression) {
   return expression;
 }
 
-Collection chosen_dispatches(const Options& job) {
+Collection chosen_dispatches(const Options& job, std::vector<std::string>& notices) {
   Collection chosen;
   records::KernelFilter& filter = chosen.filter;
   filter.name_form = is_on(job, "mangled_kernels")    ? records::NameForm::kMangled
@@ -112,7 +107,7 @@ Collection chosen_dispatches(const Options& job) {
                                                       : records::NameForm::kDemangled;
   read_option(job, "kernel_include_regex", filter.include, checked_expression);
   read_option(job, "kernel_exclude_regex", filter.exclude, checked_expression);
-  read_option(job, "kernel_iteration_range", filter.launches, launch_ranges);
+  filter.launches = launch_ranges(job, notices);
   read_option(job, "range", filter.dispatches, dispatch_range);
   read_option(job, "kernel", filter.substrings, split_words);
   read_option(job, "gpu", chosen.gpus, gpu_numbers);
@@ -144,6 +139,8 @@ TraceRequest trace_request(const Options& job) {
   };
   TraceRequest trace;
   trace.serialise_all = is_on(job, "att_serialize_all");
+  trace.counts_on_target_only = is_on(job, "att_perfcounter_target_only");
+  read_option(job, "att_consecutive_kernels", trace.consecutive_kernels, between(0, UINT32_MAX));
   read_option(job, "att_target_cu", trace.target_cu, between(0, 15));
   read_option(job, "att_shader_engine_mask", trace.engine_mask, between(1, UINT32_MAX));
   read_option(job, "att_simd_select", trace.simd_select, between(0, 0xF));
@@ -152,10 +149,13 @@ TraceRequest trace_request(const Options& job) {
   read_option(job, "att_perfcounters", trace.counters, trace_counters);
   read_option(job, "att_perfcounter_ctrl", trace.counter_period, between(0, 32));
   if (trace.counters.empty() != (trace.counter_period == 0)) {
-    throw std::invalid_argument("--att-perfcounters and a --att-perfcounter-ctrl of 1 to 32 need each other");
+    const Value& given = job.at(trace.counters.empty() ? "att_perfcounter_ctrl" : "att_perfcounters")[0];
+    throw std::invalid_argument(
+        given.origin + ": --att-perfcounters and a --att-perfcounter-ctrl of 1 to 32 need each other");
   }
-  if (job.contains("att_activity")) {
-    if (!trace.counters.empty()) throw std::invalid_argument("--att-activity excludes --att-perfcounters");
+  if (job.contains("att_activity") && whole_number(joined(job.at("att_activity"))) != 0) {
+    if (!trace.counters.empty())
+      throw std::invalid_argument(job.at("att_activity")[0].origin + " excludes --att-perfcounters");
     read_option(job, "att_activity", trace.counter_period, between(1, 16));
     trace.counters = {{"SQ_BUSY_CU_CYCLES"}, {"SQ_VALU_MFMA_BUSY_CYCLES"}};
     for (const char* unit : {"VALU", "LDS", "VMEM", "FLAT", "SCA", "MISC"}) {
@@ -167,8 +167,25 @@ TraceRequest trace_request(const Options& job) {
 
 }  // namespace
 
+std::vector<records::Range> number_ranges(const std::string& original) {
+  std::string text = without_gaps(original, "-", "-");
+  std::ranges::replace_if(
+      text, [](char letter) { return letter == '[' || letter == ']'; }, ' ');
+  std::vector<records::Range> ranges;
+  for (const std::string& word : split_words(text)) {
+    const size_t dash = word.find('-');
+    const auto first = whole_number(word.substr(0, dash), kLastNumber);
+    const auto last = whole_number(word.substr(dash + 1), kLastNumber);
+    if (!first || !last || *last < *first) {
+      throw std::invalid_argument(in_quotes(word) + " is not a number or a rising range, such as 3 or 5-8");
+    }
+    ranges.push_back({*first, *last});
+  }
+  return ranges;
+}
+
 std::vector<Collection> read_collections(const Options& job, std::vector<std::string>& notices) {
-  const Collection chosen = chosen_dispatches(job);
+  const Collection chosen = chosen_dispatches(job, notices);
   std::vector<Collection> collections;
   if (job.contains("pmc")) {
     auto& counters = collections.emplace_back(chosen).counters;
@@ -181,7 +198,8 @@ std::vector<Collection> read_collections(const Options& job, std::vector<std::st
     Collection& turns = collections.emplace_back(chosen);
     for (const Value& group : job.at("pmc_groups")) {
       turns.groups.push_back(counter_requests(group));
-      if (turns.groups.back().empty()) throw std::invalid_argument(group.origin + ": a group is empty");
+      if (turns.groups.back().empty())
+        notices.push_back(group.origin + ": a group is empty, so its turn gives no row");
     }
     read_option(job, "pmc_group_interval", turns.group_interval,
                 [](const std::string& text) { return parse_number(text, 1); });

@@ -82,14 +82,15 @@ void ask_device(const Descriptor& render_node, Node& gpu) {
 // The same for a machine that only our children are on.
 void ask_chip(const sim::Chip& chip, Node& gpu) {
   gpu.product_name = chip.product();
-  gpu.properties["family_id"] = chip.rdna() ? 143 : 141;
+  gpu.properties["family_id"] = chip.family_id;
   gpu.cu_masks.assign(chip.cu_masks.begin(), chip.cu_masks.begin() + chip.engines * chip.arrays);
 }
 
 }  // namespace
 
 std::vector<Node> find_nodes(const Machine& machine) {
-  const std::filesystem::path root = machine.root();
+  // A simulator that we are on ourselves answers for the usual paths.
+  const std::filesystem::path root = machine.chips().empty() ? "/" : machine.root();
   if (access((root / "dev/kfd").c_str(), R_OK | W_OK) != 0) return {};
   std::vector<Node> nodes;
   uint32_t gpus = 0;

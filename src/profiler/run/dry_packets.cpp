@@ -118,6 +118,12 @@ DryPackets counter_packets(const metrics::Topology& gpu, std::span<const metrics
 }
 
 DryPackets trace_packets(const metrics::Topology& gpu, std::span<const records::TraceParameter> parameters) {
+  // The library would take such a mask, as AMD's does, and trace nothing.
+  for (const auto& [name, mask] : parameters) {
+    if (name == kEngineMask && static_cast<uint32_t>(std::countr_zero(mask)) >= gpu.se_count)
+      throw std::runtime_error("--att-shader-engine-mask selects no engine, of " +
+                               std::to_string(gpu.se_count));
+  }
   std::vector<aqlprofile_att_parameter_t> request(parameters.size());
   std::ranges::transform(parameters, request.begin(),
                          std::bit_cast<aqlprofile_att_parameter_t, records::TraceParameter>);

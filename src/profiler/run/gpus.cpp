@@ -12,7 +12,8 @@
 namespace aqlprof::run {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Node, is_gpu, node_id, logical_node_id, type_index, name, vendor_name,
-                                   product_name, model_name, properties, visible, power_level, unique_id)
+                                   product_name, model_name, properties, cu_masks, visible, power_level,
+                                   unique_id)
 
 namespace {
 

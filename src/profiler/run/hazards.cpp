@@ -24,13 +24,13 @@ std::optional<std::string> power_level_warning(const std::vector<Node>& gpus) {
 }
 
 // The claim is a read lock on the GPU's device file. Other users and containers see it, it ends with the
-// process, and it leaves nothing behind. Simulated GPUs have no such file, and take a byte each of the
-// temporary folder.
-GpuClaim::GpuClaim(const std::vector<Node>& gpus, bool simulated) {
+// process, and it leaves nothing behind. Simulated GPUs have no such file, and take a byte each of their
+// machine's folder.
+GpuClaim::GpuClaim(const std::vector<Node>& gpus, const Machine& machine) {
   for (const Node& gpu : gpus) {
     const auto minor = static_cast<off_t>(gpu.property("drm_render_minor"));
-    const std::string file = simulated ? std::filesystem::temp_directory_path().string()
-                                       : fmt::format("/dev/dri/renderD{}", minor);
+    const std::string file =
+        machine.simulated() ? machine.root().string() : fmt::format("/dev/dri/renderD{}", minor);
     const int opened = open(file.c_str(), O_RDONLY | O_CLOEXEC);
     if (opened < 0) continue;
     locks_.emplace_back(opened, "");

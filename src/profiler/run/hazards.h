@@ -16,7 +16,7 @@ std::optional<std::string> power_level_warning(const std::vector<Node>& gpus);
 // Tells other aqlprof processes, for as long as it lives, that we profile these GPUs. It blocks nobody.
 class GpuClaim {
  public:
-  GpuClaim(const std::vector<Node>& gpus, bool simulated);
+  GpuClaim(const std::vector<Node>& gpus, const Machine& machine);
 
   // Names the GPUs that another had claimed already.
   std::optional<std::string> warning() const;

@@ -28,20 +28,26 @@ class TextInput {
  public:
   void read_line(std::string_view line, const std::string& place) {
     const size_t colon = line.find(':');
-    const std::string keyword = lower_case(trimmed(line.substr(0, colon)));
-    const bool filter = keyword == "range" || keyword == "gpu" || keyword == "kernel";
+    std::string keyword = lower_case(trimmed(line.substr(0, colon)));
     if (keyword == "jobs" || line.starts_with('{')) {
       throw std::invalid_argument(place + ": a file of jobs must be named .yaml, .yml or .json");
     }
+    // rocprofv3 looks for `pmc:` anywhere in a line.
+    if (keyword.ends_with(" pmc")) keyword = "pmc";
+    const bool filter = keyword == "range" || keyword == "gpu" || keyword == "kernel";
     if (colon == std::string_view::npos || !(filter || keyword == "pmc")) {
-      throw std::invalid_argument(
-          fmt::format("{}: the line {} is not supported; lines start with pmc:, range:, gpu:, kernel: or #",
-                      place, in_quotes(line)));
+      const bool traces_calls = keyword == "hip" || keyword == "hsa";
+      traces_calls_ |= traces_calls;
+      const std::string hint =
+          traces_calls ? ": calls are not traced" : suggestion(keyword, {"pmc", "range", "gpu", "kernel"});
+      return add_remark(
+          shared_, place,
+          fmt::format("the line {} is not supported, and is left out{}", in_quotes(line), hint));
     }
     const std::string_view rest = trimmed(line.substr(colon + 1));
     if (split_words(rest).empty()) return;
-    add_option(filter ? filters_ : jobs_.emplace_back(), *find_option(keyword),
-               {{std::string(rest), place + ": " + keyword}});
+    replace_option(filter ? shared_ : jobs_.emplace_back(), *find_option(keyword),
+                   {{std::string(rest), place + ": " + keyword}});
     if (jobs_.size() > kMaxJobs) {
       throw std::invalid_argument(fmt::format("{}: a file may have {} pmc lines at most", place, kMaxJobs));
     }
@@ -49,17 +55,21 @@ class TextInput {
 
   // Filters hold for the whole file, wherever they stand.
   std::vector<Options> finish(const std::string& file) {
-    if (jobs_.empty() && filters_.empty()) {
-      throw std::invalid_argument(file + " names no counters; write a line such as `pmc: SQ_WAVES`");
+    if (jobs_.empty() && shared_.size() == shared_.count(kRemarks) && !traces_calls_) {
+      const std::string remark =
+          shared_.empty() ? ""
+                          : shared_.begin()->second[0].origin + ": " + shared_.begin()->second[0].text + ". ";
+      throw std::invalid_argument(remark + file + " names no counters; write a line such as `pmc: SQ_WAVES`");
     }
-    if (jobs_.empty()) return {filters_};
-    for (Options& job : jobs_) job.insert(filters_.begin(), filters_.end());
+    if (jobs_.empty()) return {shared_};
+    for (Options& job : jobs_) job.insert(shared_.begin(), shared_.end());
     return jobs_;
   }
 
  private:
   std::vector<Options> jobs_;
-  Options filters_;
+  Options shared_;  // filters and remarks
+  bool traces_calls_ = false;
 };
 
 }  // namespace
@@ -94,9 +104,7 @@ std::vector<Options> parse_text_input(std::string_view text, const std::string& 
 std::vector<Options> read_input_file(const std::filesystem::path& path) {
   const std::string text = read_small_file(path, kMaxInputBytes);
   const std::string extension = lower_case(path.extension().string());
-  if (extension == ".xml") {
-    throw std::invalid_argument(path.string() + ": rocprof's XML input is not supported; use its text form");
-  }
+  if (extension == ".xml") return parse_xml_input(text, path);
   const bool has_jobs = extension == ".yaml" || extension == ".yml" || extension == ".json";
   return has_jobs ? parse_job_input(text, path) : parse_text_input(text, path);
 }

@@ -1,4 +1,4 @@
-// Reads the files of `-i`: rocprofv3's text, YAML and JSON, and the text of rocprof.
+// Reads the files of `-i`: rocprofv3's text, YAML and JSON, and rocprof's text and XML.
 #pragma once
 
 #include <filesystem>
@@ -19,8 +19,9 @@ std::string plain_lines(std::string_view original, const std::string& file);
 // Each returns the options of every job, or `pmc` line. They throw std::invalid_argument, with file and line.
 std::vector<Options> parse_text_input(std::string_view text, const std::string& file);
 std::vector<Options> parse_job_input(std::string_view text, const std::string& file);  // YAML or JSON
+std::vector<Options> parse_xml_input(std::string_view text, const std::string& file);
 
-// The extension selects the format: .yaml, .yml and .json hold jobs, and all else is text.
+// The extension selects the format: .yaml, .yml and .json hold jobs, .xml is rocprof's, and all else is text.
 std::vector<Options> read_input_file(const std::filesystem::path& path);
 
 }  // namespace aqlprof::run

@@ -53,11 +53,15 @@ class JobReader {
   std::vector<Options> read(const YAML::Node& root) {
     if (!root.IsMap() || root.size() == 0) fail(root, "expected the key `jobs`, with a list of jobs");
     std::vector<Options> jobs;
+    Values outside;
     for (const auto& entry : root) {
       const std::string key = lower_case(entry.first.Scalar());
       if (key == "$schema") continue;
-      if (key != "jobs")
-        fail(entry.first, in_quotes(entry.first.Scalar()) + " is not supported outside `jobs`");
+      if (key != "jobs") {
+        outside.push_back(
+            {in_quotes(entry.first.Scalar()) + " is not supported outside `jobs`", place(entry.first)});
+        continue;
+      }
       if (entry.second.size() == 0) fail(entry.first, "`jobs` must hold a list of jobs");
       if (entry.second.IsMap()) {
         jobs.push_back(read_job(entry.second, 0));
@@ -66,7 +70,9 @@ class JobReader {
       }
       if (jobs.size() > kMaxJobs) fail(entry.first, fmt::format("a file may have {} jobs at most", kMaxJobs));
     }
-    if (jobs.empty()) fail(root, "expected the key `jobs`, with a list of jobs");
+    if (jobs.empty() && outside.empty()) fail(root, "expected the key `jobs`, with a list of jobs");
+    if (jobs.empty()) throw std::invalid_argument(outside[0].origin + ": " + outside[0].text);
+    for (const Value& key : outside) add_remark(jobs[0], key.origin, key.text + ", and is left out");
     return jobs;
   }
 
@@ -81,13 +87,20 @@ class JobReader {
       const std::string& key = entry.first.Scalar();
       visit(entry.first, depth);
       if (key == "<<") {
-        inherited.merge(read_job(entry.second, depth + 1));
+        if (!entry.second.IsSequence()) inherited.merge(read_job(entry.second, depth + 1));
+        for (size_t i = 0; entry.second.IsSequence() && i < entry.second.size(); ++i)
+          inherited.merge(read_job(entry.second[i], depth + 1));
         continue;
       }
       const OptionSpec* spec = find_option(key);
-      if (spec == nullptr) fail(entry.first, "the key " + in_quotes(key) + " is not supported");
+      if (spec == nullptr) {
+        if (options[std::string(kRemarks)].size() > kMostRemarks) continue;
+        add_remark(options, place(entry.first),
+                   "the key " + in_quotes(key) + " is not supported, and is left out" + suggest_option(key));
+        continue;
+      }
       Values values = spec->key == "pmc_groups" ? groups(entry.second) : scalars(entry.second, spec->key, 0);
-      if (!values.empty()) add_option(options, *spec, std::move(values));
+      if (!values.empty()) replace_option(options, *spec, std::move(values));
     }
     options.merge(inherited);
     return options;
@@ -106,12 +119,12 @@ class JobReader {
 
   // One value for each group.
   Values groups(const YAML::Node& list) {
+    if (list.IsNull()) return {};
     if (!list.IsSequence()) fail(list, "pmc_groups must be a list of lists");
     Values values;
     for (const YAML::Node& group : list) {
       const Values names = scalars(group, "pmc_groups", 0);
-      if (names.empty()) fail(group, "a group is empty");
-      values.push_back({joined(names), names[0].origin});
+      values.push_back({names.empty() ? "" : joined(names), place(group) + ": pmc_groups"});
     }
     return values;
   }

@@ -14,8 +14,13 @@ namespace {
 
 using enum Shape;
 
-constexpr OptionSpec unsupported(std::string_view key, std::string_view flags, Shape shape = kTruth) {
-  return {key, flags, shape, {}, {}, Support::kNone};
+constexpr OptionSpec left_out(std::string_view key, std::string_view flags, Shape shape = kTruth) {
+  return {key, flags, shape, {}, {}, Support::kLeftOut};
+}
+
+constexpr OptionSpec unlisted(std::string_view key, std::string_view flags, Shape shape,
+                              std::string_view same_as = {}) {
+  return {key, flags, shape, {}, {}, Support::kUnlisted, same_as};
 }
 
 constexpr OptionSpec no_effect(std::string_view key, std::string_view flags, Shape shape = kValue) {
@@ -49,19 +54,59 @@ constexpr OptionSpec kSpecs[] = {
     {"kernel", "", kList},
 
     {"advanced_thread_trace", "--att,--advanced-thread-trace", kTruth, "Record thread traces"},
-    {"att_target_cu", "--att-target-cu", kValue, "Compute unit (RDNA: WGP) to trace in detail [1]", "N"},
+    {"att_target_cu", "--att-target-cu", kValue,
+     "Compute unit (RDNA: WGP) to trace in detail [1, or an active one]", "N"},
     {"att_shader_engine_mask", "--att-shader-engine-mask", kValue, "Engines to trace [0x1]", "MASK"},
     {"att_simd_select", "--att-simd-select", kValue, "gfx9: a mask of SIMDs; later: a SIMD [0xF]", "N"},
     {"att_buffer_size", "--att-buffer-size", kValue, "Size of the trace buffer [256M]", "BYTES"},
+    {"att_consecutive_kernels", "--att-consecutive-kernels", kValue, "Make one trace of this many dispatches",
+     "N"},
     {"att_gpu_index", "--att-gpu-index", kList, "GPUs to trace [all]", "GPU..."},
     {"att_serialize_all", "--att-serialize-all", kTruth, "Also run untraced kernels one at a time"},
     {"att_perfcounters", "--att-perfcounters", kList, "gfx9: SQ counters to put in the trace",
      "NAME[:SIMDS]..."},
     {"att_perfcounter_ctrl", "--att-perfcounter-ctrl", kValue, "gfx9: their period, 1 to 32", "N"},
+    {"att_perfcounter_target_only", "--att-perfcounter-target-only", kTruth,
+     "gfx9: sample them on the target unit alone"},
     {"att_activity", "--att-activity", kValue, "gfx9: trace activity counters with period 1 to 16", "N"},
 
     {"preload", "--preload", kList, "Libraries to put first in the program's LD_PRELOAD", "LIBRARY..."},
 
+    {"profile_mpi_ranks", "--profile-mpi-ranks", kList, "Profile only these ranks: 0-3,8", "RANGE..."},
+    {"mpi_world_rank_variable", "--mpi-world-rank-variable", kValue, "The variable that holds the rank",
+     "NAME"},
+    {"mpi_world_size_variable", "--mpi-world-size-variable", kValue, "And the number of ranks", "NAME"},
+
+    unlisted("att", "", kTruth, "advanced_thread_trace"),
+    unlisted("list_metrics", "", kTruth, "list_avail"),
+    unlisted("echo", "--echo", kTruth),
+    {"pid", "-p,--pid,--attach", kList, {}, {}, Support::kRefused},
+
+    // rocprof's.
+    unlisted("basenames", "--basenames", kTruth, "truncate_kernels"),
+    unlisted("list_basic", "--list-basic,--list-derived,--list-counters", kTruth, "list_avail"),
+    no_effect("timestamp", "--timestamp", kTruth),
+    no_effect("temporary_directory", "-t"),
+    no_effect("ctx_wait", "--ctx-wait", kTruth),
+    no_effect("ctx_limit", "--ctx-limit"),
+    no_effect("heartbeat", "--heartbeat"),
+    no_effect("obj_tracking", "--obj-tracking", kTruth),
+    no_effect("flush_rate", "--flush-rate"),
+    no_effect("verbose", "--verbose", kTruth),
+    no_effect("cmd_qts", "--cmd-qts", kTruth),
+    no_effect("merge_traces", "--merge-traces", kTruth),
+    left_out("metric_file", "-m", kValue),
+    left_out("roctx_trace", "--roctx-trace", kTruth),
+    left_out("roctx_rename", "--roctx-rename", kTruth),
+    left_out("trace_start", "--trace-start", kValue),
+    left_out("trace_period", "--trace-period", kValue),
+    left_out("parallel_kernels", "--parallel-kernels", kTruth),
+
+    // rocprofv3's.
+    no_effect("process_sync", "--process-sync", kTruth),
+    no_effect("attach_duration_msec", "--attach-duration-msec"),
+    no_effect("attach_children", "--attach-children", kTruth),
+    no_effect("attach_sync_output", "--attach-sync-output", kTruth),
     no_effect("att_library_path", "--att-library-path", kList),
     no_effect("log_level", "--log-level"),
     no_effect("disable_signal_handlers", "--disable-signal-handlers", kTruth),
@@ -78,40 +123,50 @@ constexpr OptionSpec kSpecs[] = {
     no_effect("sdk_soversion", "--sdk-soversion"),
     no_effect("sdk_version", "--sdk-version"),
 
-    unsupported("runtime_trace", "-r,--runtime-trace"),
-    unsupported("sys_trace", "-s,--sys-trace"),
-    unsupported("hip_trace", "--hip-trace"),
-    unsupported("hip_runtime_trace", "--hip-runtime-trace"),
-    unsupported("hip_compiler_trace", "--hip-compiler-trace"),
-    unsupported("hsa_trace", "--hsa-trace"),
-    unsupported("hsa_core_trace", "--hsa-core-trace"),
-    unsupported("hsa_amd_trace", "--hsa-amd-trace"),
-    unsupported("hsa_image_trace", "--hsa-image-trace"),
-    unsupported("hsa_finalizer_trace", "--hsa-finalizer-trace"),
-    unsupported("marker_trace", "--marker-trace"),
-    unsupported("memory_copy_trace", "--memory-copy-trace"),
-    unsupported("memory_allocation_trace", "--memory-allocation-trace"),
-    unsupported("scratch_memory_trace", "--scratch-memory-trace"),
-    unsupported("rccl_trace", "--rccl-trace"),
-    unsupported("kokkos_trace", "--kokkos-trace"),
-    unsupported("rocdecode_trace", "--rocdecode-trace"),
-    unsupported("rocjpeg_trace", "--rocjpeg-trace"),
-    unsupported("kernel_rename", "--kernel-rename"),
-    unsupported("selected_regions", "--selected-regions"),
-    unsupported("output_config", "--output-config"),
-    unsupported("benchmark_mode", "--benchmark-mode", kValue),
-    unsupported("echo", "--echo"),
-    unsupported("pc_sampling_beta_enabled", "--pc-sampling-beta-enabled"),
-    unsupported("pc_sampling_unit", "--pc-sampling-unit", kValue),
-    unsupported("pc_sampling_method", "--pc-sampling-method", kValue),
-    unsupported("pc_sampling_interval", "--pc-sampling-interval", kValue),
-    unsupported("collection_period", "-P,--collection-period", kList),
-    unsupported("collection_period_unit", "--collection-period-unit", kValue),
-    unsupported("summary_groups", "--summary-groups", kList),
-    unsupported("summary_output_file", "--summary-output-file", kValue),
-    unsupported("summary_units", "-u,--summary-units", kValue),
-    unsupported("minimum_output_data", "--minimum-output-data", kValue),
-    unsupported("pid", "-p,--pid", kList),
+    left_out("runtime_trace", "-r,--runtime-trace"),
+    left_out("sys_trace", "-s,--sys-trace"),
+    left_out("hip_trace", "--hip-trace"),
+    left_out("hip_runtime_trace", "--hip-runtime-trace"),
+    left_out("hip_compiler_trace", "--hip-compiler-trace"),
+    left_out("hsa_trace", "--hsa-trace"),
+    left_out("hsa_core_trace", "--hsa-core-trace"),
+    left_out("hsa_amd_trace", "--hsa-amd-trace"),
+    left_out("hsa_image_trace", "--hsa-image-trace"),
+    left_out("hsa_finalizer_trace", "--hsa-finalizer-trace"),
+    left_out("marker_trace", "--marker-trace"),
+    left_out("memory_copy_trace", "--memory-copy-trace"),
+    left_out("memory_allocation_trace", "--memory-allocation-trace"),
+    left_out("scratch_memory_trace", "--scratch-memory-trace"),
+    left_out("rccl_trace", "--rccl-trace"),
+    left_out("kokkos_trace", "--kokkos-trace"),
+    left_out("rocdecode_trace", "--rocdecode-trace"),
+    left_out("rocjpeg_trace", "--rocjpeg-trace"),
+    left_out("kernel_rename", "--kernel-rename"),
+    left_out("selected_regions", "--selected-regions"),
+    left_out("output_config", "--output-config"),
+    left_out("benchmark_mode", "--benchmark-mode", kValue),
+    left_out("pc_sampling_beta_enabled", "--pc-sampling-beta-enabled"),
+    left_out("pc_sampling_unit", "--pc-sampling-unit", kValue),
+    left_out("pc_sampling_method", "--pc-sampling-method", kValue),
+    left_out("pc_sampling_interval", "--pc-sampling-interval", kValue),
+    left_out("collection_period", "-P,--collection-period", kList),
+    left_out("collection_period_unit", "--collection-period-unit", kValue),
+    left_out("summary_groups", "--summary-groups", kList),
+    left_out("summary_output_file", "--summary-output-file", kValue),
+    left_out("summary_units", "-u,--summary-units", kValue),
+    left_out("minimum_output_data", "--minimum-output-data", kValue),
+    left_out("selected_regions_ref_count", "--selected-regions-ref-count"),
+    left_out("ompt_trace", "--ompt-trace", kAnyList),
+    left_out("kfd_trace", "--kfd-trace"),
+    left_out("kfd_page_migration_trace", "--kfd-page-migration-trace"),
+    left_out("kfd_page_mapping_trace", "--kfd-page-mapping-trace"),
+    left_out("kfd_queue_trace", "--kfd-queue-trace"),
+    left_out("kfd_dropped_events_trace", "--kfd-dropped-events-trace"),
+    left_out("att_no_intercept", "--att-no-intercept"),
+    left_out("spm", "--spm", kList),
+    left_out("spm_beta_enabled", "--spm-beta-enabled"),
+    left_out("spm_sample_interval", "--spm-sample-interval", kValue),
+    left_out("spm_sample_interval_unit", "--spm-sample-interval-unit", kValue),
 };
 
 }  // namespace
@@ -121,15 +176,20 @@ std::span<const OptionSpec> option_specs() { return kSpecs; }
 const OptionSpec* find_option(std::string_view key) {
   std::string usual = lower_case(trimmed(key));
   std::replace(usual.begin(), usual.end(), '-', '_');
-  if (usual == "att") usual = "advanced_thread_trace";
-  if (usual == "list_metrics") usual = "list_avail";
   const auto* found = std::ranges::find(kSpecs, usual, &OptionSpec::key);
   return found != std::end(kSpecs) ? found : nullptr;
 }
 
+std::string suggest_option(std::string_view key) {
+  std::vector<std::string_view> keys;
+  for (const OptionSpec& spec : kSpecs) keys.push_back(spec.key);
+  return suggestion(key, keys);
+}
+
 void add_option(Options& options, const OptionSpec& spec, Values values) {
+  if (!spec.same_as.empty()) return add_option(options, *find_option(spec.same_as), std::move(values));
   Value& first = values.at(0);
-  if (spec.shape != kList && values.size() > 1) {
+  if (spec.shape < kList && values.size() > 1) {
     throw std::invalid_argument(fmt::format("{} takes one value, not {}", first.origin, values.size()));
   }
   if (spec.shape == kTruth) {
@@ -146,6 +206,24 @@ void add_option(Options& options, const OptionSpec& spec, Values values) {
                                             in_quotes(joined(values)), earlier[0].origin,
                                             in_quotes(joined(earlier))));
   }
+}
+
+void replace_option(Options& options, const OptionSpec& spec, Values values) {
+  const std::string key(spec.same_as.empty() ? spec.key : spec.same_as);
+  const auto earlier = key == "pmc" ? Options::node_type() : options.extract(key);
+  add_option(options, spec, std::move(values));
+  if (!earlier.empty() && joined(earlier.mapped()) != joined(options.at(key))) {
+    add_remark(options, earlier.mapped()[0].origin,
+               "left out, since " + options.at(key)[0].origin + " replaces it");
+  }
+}
+
+void add_remark(Options& options, const std::string& origin, const std::string& text) {
+  Values& remarks = options[std::string(kRemarks)];
+  if (remarks.size() < kMostRemarks)
+    remarks.push_back({text, origin});
+  else if (remarks.size() == kMostRemarks)
+    remarks.push_back({"more is left out from here on", origin});
 }
 
 std::string joined(const Values& values) {

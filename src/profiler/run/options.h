@@ -10,12 +10,14 @@
 
 namespace aqlprof::run {
 
-enum class Shape { kTruth, kValue, kList };
+enum class Shape { kTruth, kValue, kList, kAnyList };  // the last may be empty
 
 enum class Support {
   kFull,
-  kNoEffect,  // rocprofv3's, and the results are the same without it: a notice
-  kNone,      // rocprofv3's, and asks for something that we do not collect: an error
+  kUnlisted,  // another profiler's, and honoured, but not in the help
+  kNoEffect,  // another profiler's, and the results are the same without it: a notice
+  kLeftOut,   // another profiler's, and asks for something that we do not give: a notice
+  kRefused,   // there is no program to run: an error
 };
 
 struct OptionSpec {
@@ -25,12 +27,16 @@ struct OptionSpec {
   std::string_view help;
   std::string_view value_name;
   Support support = Support::kFull;
+  std::string_view same_as = {};  // the key that this one is another name for
 };
 
 std::span<const OptionSpec> option_specs();
 
 // Letter case, and `-` for `_`, do not matter. Null if there is none.
 const OptionSpec* find_option(std::string_view key);
+
+// "; did you mean ...?", or nothing.
+std::string suggest_option(std::string_view key);
 
 struct Value {
   std::string text;
@@ -43,6 +49,14 @@ using Options = std::map<std::string, Values, std::less<>>;
 // Counters add up. Any other option that is there already must have the same value.
 // This and all below throw std::invalid_argument, starting with the origin.
 void add_option(Options& options, const OptionSpec& spec, Values values);
+
+// The same, for a key that a file repeats: the last value holds, with a remark if it differs.
+void replace_option(Options& options, const OptionSpec& spec, Values values);
+
+// What a reader has to say of a file goes with its jobs, under this key. Only the first few are kept.
+inline constexpr std::string_view kRemarks = "#";
+inline constexpr size_t kMostRemarks = 20;
+void add_remark(Options& options, const std::string& origin, const std::string& text);
 
 // The texts, with spaces between them.
 std::string joined(const Values& values);

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <climits>
 #include <ctime>
 #include <fstream>
 #include <iterator>
@@ -56,7 +57,7 @@ class Placeholders {
         {"psize", std::to_string(sibling_count())},
         {"job", job != nullptr ? as_file_name(job) : "0"},
         {"rank", std::to_string(launcher ? launcher->rank : 0)},
-        {"size", std::to_string(launcher ? launcher->size : 1)},
+        {"size", std::to_string(launcher ? std::max(launcher->size, 1U) : 1)},
         {"nid", std::to_string(launcher ? launcher->rank : getpid())},
         {"cwd", std::filesystem::current_path()},
         {"tag", tag},
@@ -72,6 +73,14 @@ class Placeholders {
     std::string text;
     while (!pattern.empty()) text += take(pattern);
     return text;
+  }
+
+  // Those that differ between the ranks of a job then stand for themselves.
+  void keep_differences(const Launcher& launcher) {
+    values_["hostname"] = "%hostname%";
+    for (const char* name : {"rank", "nid"}) values_[name] = "%rank%";
+    for (const char* name : {"pid", "ppid", "pgid", "psid"}) values_[name] = "%pid%";
+    kept_variable_ = launcher.rank_variable;
   }
 
   bool used(const std::string& name) const { return used_.contains(name); }
@@ -123,6 +132,7 @@ class Placeholders {
 
   std::string variable(const std::string& name) {
     used_.insert(name);
+    if (name == kept_variable_) return "%rank%";
     const char* value = std::getenv(name.c_str());
     if (value == nullptr) {
       throw std::invalid_argument(
@@ -133,6 +143,7 @@ class Placeholders {
 
   std::map<std::string, std::string> values_;
   std::set<std::string> used_;
+  std::string kept_variable_;
 };
 
 }  // namespace
@@ -153,6 +164,44 @@ std::filesystem::path output_prefix(const std::string& directory, const std::str
     if (!own) prefix += fmt::format("_rank{}", launcher->rank);
   }
   return prefix;
+}
+
+std::string name_pattern(const std::string& directory, const std::string& name,
+                         const std::vector<std::string>& command, const Launcher& launcher) {
+  Placeholders placeholders(command, launcher);
+  const auto whole = [&] {
+    return (std::filesystem::path(placeholders.expand(directory)) / placeholders.expand(name))
+        .lexically_normal()
+        .string();
+  };
+  const std::string filled = whole();
+  placeholders.keep_differences(launcher);
+  const std::string pattern = whole();
+  if (pattern == filled) return "";
+  const size_t slash = pattern.rfind('/', std::ranges::mismatch(pattern, filled).in1 - pattern.begin());
+  return slash == std::string::npos ? pattern : pattern.substr(slash + 1);
+}
+
+void check_length(const std::filesystem::path& prefix, bool traces) {
+  const size_t ending = std::string_view(traces ? "_pass10_4194304-1_10_shader_engine_31_1000000.att"
+                                                : "_counter_collection.csv")
+                            .size();
+  const std::filesystem::path whole = absolute(prefix);
+  std::filesystem::path folder = whole.parent_path();
+  long longest = 0;
+  while ((longest = pathconf(folder.c_str(), _PC_NAME_MAX)) < 0 && folder.has_relative_path())
+    folder = folder.parent_path();
+  const size_t name = prefix.filename().native().size();
+  if (longest > 0 && name + ending > static_cast<size_t>(longest)) {
+    throw std::runtime_error(fmt::format(
+        "the output's name {} is too long: it has {} bytes, and the file system leaves room for {}",
+        in_quotes(prefix.filename().string()), name, longest - static_cast<long>(ending)));
+  }
+  // The longest path leads through the folder of an unfinished run, and has the name twice.
+  constexpr size_t kFoldersBetween = 100;
+  if (whole.native().size() + name + kFoldersBetween > PATH_MAX) {
+    throw std::runtime_error(fmt::format("the output's path {} is too long", in_quotes(whole.string())));
+  }
 }
 
 std::string host_name() {

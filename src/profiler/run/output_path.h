@@ -16,6 +16,13 @@ std::filesystem::path output_prefix(const std::string& directory, const std::str
                                     const std::vector<std::string>& command,
                                     const std::optional<Launcher>& launcher);
 
+// What the ranks' names have in common, as results::Run::name_pattern.
+std::string name_pattern(const std::string& directory, const std::string& name,
+                         const std::vector<std::string>& command, const Launcher& launcher);
+
+// Throws std::runtime_error if the file system would refuse the names of a run's files.
+void check_length(const std::filesystem::path& prefix, bool traces);
+
 std::string host_name();
 
 }  // namespace aqlprof::run

@@ -1,10 +1,12 @@
 #include "profiler/run/profile.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
+#include <chrono>
 #include <csignal>
 #include <cstring>
+#include <memory>
 #include <set>
 
 #include "base/escape.h"
@@ -14,7 +16,9 @@
 #include "profiler/run/hazards.h"
 #include "profiler/run/output_path.h"
 #include "profiler/run/replayed_input.h"
+#include "profiler/run/saved_traces.h"
 #include "profiler/run/schedule.h"
+#include "profiler/run/staging.h"
 
 namespace aqlprof::run {
 namespace {
@@ -36,14 +40,14 @@ std::string how_it_ended(Ending ending) {
   return fmt::format("was ended by signal {} ({})", ending.signal, strsignal(ending.signal));
 }
 
-size_t count_trace_files(const std::filesystem::path& pass_folder) {
-  size_t count = 0;
-  for (const std::filesystem::path& file : records::record_files(pass_folder)) {
-    records::RecordReader reader(file);
-    while (const records::Record* record = reader.next())
-      count += std::holds_alternative<records::TraceFile>(*record);
-  }
-  return count;
+std::string left_running(std::vector<std::string> processes) {
+  constexpr size_t kMostNamed = 5;
+  const std::string how_many = counted(processes.size(), "process", "processes");
+  processes.resize(std::min(processes.size(), kMostNamed));
+  return fmt::format(
+      "warning: the program ended with {} of its own still running: {}. The results lack any kernel launched "
+      "since; have the program wait for its children",
+      how_many, terminal_text(fmt::to_string(fmt::join(processes, ", "))));
 }
 
 // The loader would only warn, and run the program without the library.
@@ -59,27 +63,27 @@ void check_preload(const std::string& library) {
 class Session {
  public:
   Session(const Profiling& profiling, const Machine& machine)
-      : profiling_(profiling), machine_(machine), launcher_(find_launcher()), nodes_(find_nodes(machine)) {
+      : profiling_(profiling), machine_(machine), launcher_(profiling.launcher), nodes_(find_nodes(machine)) {
     if (std::ranges::none_of(nodes_, &Node::is_gpu)) throw std::runtime_error(why_no_gpu());
     for (const Request& request : profiling.requests) add_output(request);
     check_passes();
-    const FileSizeErrors errors;
-    for (const Output& output : outputs_) {
-      if (is_due(output)) prepare_folder(output);
-    }
   }
 
   Ending run() {
+    for (Output& output : outputs_) {
+      if (is_due(output)) prepare_folder(output);
+    }
     for (const Output& output : outputs_) {
       for (const std::string& line : output.schedule.notices) notice_once(line);
     }
     const std::vector<Node> gpus = measured_gpus();
-    const GpuClaim claim(gpus, machine_.simulated());
+    const GpuClaim claim(gpus, machine_);
     for (const auto& warning : {power_level_warning(gpus), claim.warning()}) {
       if (warning) notice(*warning);
     }
-    for (const Output& output : outputs_) {
-      if (is_due(output)) collect(output);
+    for (Output& output : outputs_) {
+      if (is_due(output) && ending_.code == 0) collect(output);
+      output.staging.reset();
     }
     return ending_;
   }
@@ -90,13 +94,12 @@ class Session {
     Schedule schedule;
     std::filesystem::path prefix;
     size_t passes_before;
-
-    std::filesystem::path records() const { return results::records_folder(prefix); }
+    std::unique_ptr<Staging> staging;
   };
 
   void add_output(const Request& request) {
     std::ranges::for_each(request.preload, check_preload);
-    Output output{&request, make_schedule(request, nodes_),
+    Output output{&request, make_schedule(request, nodes_, machine_),
                   output_prefix(request.directory, request.name, profiling_.command, launcher_), pass_count_};
     for (const Output& other : outputs_) {
       if (absolute(other.prefix).lexically_normal() == absolute(output.prefix).lexically_normal()) {
@@ -106,8 +109,14 @@ class Session {
     results::Run& run = output.schedule.run;
     run.command = profiling_.command;
     run.host = host_name();
-    run.simulated = machine_.simulated();
-    if (launcher_) run.rank = launcher_->rank;
+    run.started = std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count();
+    if (launcher_) {
+      run.rank = launcher_->rank;
+      run.ranks = launcher_->size;
+      run.job = launcher_->job;
+      run.name_pattern = name_pattern(request.directory, request.name, profiling_.command, *launcher_);
+    }
+    check_length(output.prefix, std::ranges::any_of(output.schedule.passes, &ScheduledPass::traces));
     pass_count_ += output.schedule.passes.size();
     outputs_.push_back(std::move(output));
   }
@@ -139,13 +148,12 @@ class Session {
             *profiling_.only_pass <= output.passes_before + output.schedule.passes.size());
   }
 
-  void prepare_folder(const Output& output) const {
+  void prepare_folder(Output& output) const {
     std::optional<size_t> only_pass;
     if (profiling_.only_pass) only_pass = *profiling_.only_pass - output.passes_before;
     try {
-      results::save_run(output.records(), output.schedule.run, only_pass);
-      const std::filesystem::path folder = absolute(output.prefix).parent_path();
-      if (access(folder.c_str(), W_OK) != 0) throw std::system_error(errno, std::generic_category(), folder);
+      const FileSizeErrors errors;
+      output.staging = std::make_unique<Staging>(output.prefix, output.schedule.run, only_pass);
     } catch (const std::filesystem::filesystem_error& error) {
       throw std::runtime_error(
           fmt::format("cannot write to {}: {}", error.path1().string(), error.code().message()));
@@ -171,43 +179,59 @@ class Session {
 
   void collect(const Output& output) {
     bool attached = false;
+    bool dispatched = false;
     bool expects_counts = false;
+    std::vector<results::Shortfall> shortfalls;
     for (size_t pass = 1; pass <= output.schedule.passes.size() && ending_.code == 0; ++pass) {
       if (!is_due(output, pass)) continue;
       const ScheduledPass& scheduled = output.schedule.passes[pass - 1];
       const size_t number = output.passes_before + pass;
       if (pass_count_ > 1) notice(fmt::format("pass {} of {}: {}", number, pass_count_, scheduled.content));
 
+      const Orphans orphans;
       const records::Tally tally = run_pass(output, pass);
+      if (const std::vector<std::string> running = orphans.still_running(); !running.empty()) {
+        notice(shortfalls.emplace_back(results::Shortfall{pass, false, left_running(running)}).cause);
+      }
+      const std::string cause = ending_.code != 0 ? "the program " + how_it_ended(ending_) : "";
+      if (!cause.empty()) notice(cause);
       attached |= tally.attached > 0;
+      dispatched |= tally.dispatches > 0;
       expects_counts |= scheduled.counts && tally.selected > 0;
+      if (attached) output.staging->keep();
       judge(scheduled, tally);
-      if (scheduled.traces && tally.selected > 0 && tally.errors.empty()) tell_of_traces(output, pass);
+      if (scheduled.traces && tally.selected > 0 && tally.errors.empty())
+        tell_of_traces(output, pass, shortfalls);
       if ((ending_.code != 0 || ending_.interrupted) && replays() && number < pass_count_ && attached) {
         fail(fmt::format("stopping after pass {} of {}; --pass N runs one of the others", number,
                          pass_count_));
       }
+      if (ending_.code != 0) shortfalls.push_back({pass, true, cause});
     }
-    if (attached) {
-      write_results(output, expects_counts);
-    } else if (!profiling_.only_pass) {
-      std::filesystem::remove_all(output.records());
+    if (!attached) return;
+    try {
+      const FileSizeErrors errors;
+      if (output.staging->settle(shortfalls, dispatched)) write_results(output, expects_counts);
+    } catch (const std::exception& error) {
+      fail(error.what());
+      notice(fmt::format("the records stay in {}, for `aqlprof report`", output.staging->records().string()));
     }
   }
 
-  static void tell_of_traces(const Output& output, size_t pass) {
-    const size_t files = count_trace_files(results::pass_folder(output.records(), pass));
-    if (files == 0)
+  void tell_of_traces(const Output& output, size_t pass, std::vector<results::Shortfall>& shortfalls) {
+    const SavedTraces traces = inspect_traces(results::pass_folder(output.staging->records(), pass), nodes_);
+    if (traces.files == 0)
       return notice("no thread trace was saved: no chosen dispatch finished on a GPU that is traced");
-    notice(fmt::format("saved {} as {}_*.att, for `aqlprof decode` and `aqlprof report`",
-                       counted(files, "thread trace", "thread traces"), output.prefix.string()));
+    trace_files_ += traces.files;
+    if (traces.without_instructions == 0) return;
+    notice(shortfalls.emplace_back(results::Shortfall{pass, false, empty_trace_warning(traces)}).cause);
   }
 
   records::Tally run_pass(const Output& output, size_t pass) {
     const std::vector<ScheduledPass>& passes = output.schedule.passes;
     records::Job job = passes[pass - 1].job;
-    job.records = absolute(results::pass_folder(output.records(), pass));
-    job.trace_prefix = absolute(output.prefix);
+    job.records = absolute(results::pass_folder(output.staging->records(), pass));
+    job.trace_prefix = absolute(output.staging->prefix());
     if (std::any_of(passes.begin(), passes.begin() + pass - 1, [](auto& other) { return other.traces; })) {
       job.trace_prefix += fmt::format("_pass{}", pass);
     }
@@ -235,7 +259,6 @@ class Session {
   }
 
   void judge(const ScheduledPass& pass, const records::Tally& tally) {
-    if (ending_.code != 0) notice("the program " + how_it_ended(ending_));
     for (const std::string& error : tally.errors) fail("error: " + error);
     if (tally.attached == 0 && tally.errors.empty()) {
       fail(
@@ -251,15 +274,16 @@ class Session {
 
   void write_results(const Output& output, bool expects_counts) {
     writers::Outputs wanted = output.request->outputs;
-    wanted.prefix = output.prefix;
-    try {
-      const FileSizeErrors errors;
-      if (writers::write_outputs({output.records()}, wanted, stderr).counted == 0 && expects_counts) {
-        notice("the GPU filter matches no kernel dispatch: none ran on a GPU that had counters to collect");
-      }
-    } catch (const std::exception& error) {
-      fail(error.what());
-      notice(fmt::format("the records stay in {}, for `aqlprof report`", output.records().string()));
+    wanted.prefix = output.staging->prefix();
+    if (trace_files_ > 0) {
+      notice(fmt::format("saved {} as {}_*.att, for `aqlprof decode` and `aqlprof report`",
+                         counted(std::exchange(trace_files_, 0), "thread trace", "thread traces"),
+                         wanted.prefix.string()));
+    }
+    const writers::Totals totals = writers::write_outputs({output.staging->records()}, wanted, stderr);
+    output.staging->note_outputs(totals.files);
+    if (totals.counted == 0 && expects_counts) {
+      notice("the GPU filter matches no kernel dispatch: none ran on a GPU that had counters to collect");
     }
   }
 
@@ -278,6 +302,7 @@ class Session {
   const std::vector<Node> nodes_;
   std::vector<Output> outputs_;
   size_t pass_count_ = 0;
+  size_t trace_files_ = 0;  // of the current output
   ReplayedInput input_;
   Ending ending_;
   std::set<std::string> said_;
@@ -286,8 +311,13 @@ class Session {
 }  // namespace
 
 Ending profile(const Profiling& profiling, const Machine& machine) {
-  check_program(profiling.command);
-  return Session(profiling, machine).run();
+  const std::filesystem::path program = check_program(profiling.command);
+  Session session(profiling, machine);
+  if (const auto refusal = runtime_refusal(machine, program, profiling.library_dir)) {
+    notice(*refusal);
+    return {kRuntimeLacksChip};
+  }
+  return session.run();
 }
 
 }  // namespace aqlprof::run

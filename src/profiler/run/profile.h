@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "profiler/run/launcher.h"
 #include "profiler/run/machine.h"
 #include "profiler/run/request.h"
 
@@ -16,6 +17,7 @@ struct Profiling {
   std::vector<Request> requests;
   std::optional<size_t> only_pass;  // from 1, counted on through all requests
   std::filesystem::path library_dir;
+  std::optional<Launcher> launcher;
 };
 
 // Throws if anything is wrong before the program starts. Later faults are printed, and turn the program's

@@ -1,8 +1,10 @@
 #include "profiler/run/request.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
+#include <sstream>
 #include <stdexcept>
 
 #include "base/escape.h"
@@ -16,25 +18,45 @@ void add_once(std::vector<std::string>& list, const std::string& item) {
   if (std::ranges::find(list, item) == list.end()) list.push_back(item);
 }
 
-void check_support(const Options& job, std::vector<std::string>& notices) {
-  std::string refused;
+// Also takes the remarks out of the job.
+void check_support(Options& job, std::vector<std::string>& notices) {
+  if (const auto remarks = job.extract(std::string(kRemarks))) {
+    for (const Value& remark : remarks.mapped()) notices.push_back(remark.origin + ": " + remark.text);
+  }
+  std::vector<std::string> left_out;
   for (const auto& [key, values] : job) {
     const OptionSpec& spec = *find_option(key);
-    if (spec.support == Support::kFull || (spec.shape == Shape::kTruth && !is_on(job, key))) continue;
+    if (spec.shape == Shape::kTruth && !is_on(job, key)) continue;
     if (spec.support == Support::kNoEffect) {
       notices.push_back(values[0].origin + " is not supported, and is not needed: it has no effect");
-    } else {
-      refused += (refused.empty() ? "" : ", ") + values[0].origin;
+    } else if (spec.support == Support::kLeftOut) {
+      left_out.push_back(values[0].origin);
+    } else if (spec.support == Support::kRefused) {
+      throw std::invalid_argument(values[0].origin +
+                                  ": not supported. aqlprof must start the program itself");
     }
   }
-  if (!refused.empty()) {
-    throw std::invalid_argument(refused + ": not supported. aqlprof collects counters, kernel times and " +
-                                "thread traces; see `aqlprof run --help`");
+  if (left_out.empty()) return;
+  notices.push_back(fmt::format(
+      "{}: not supported, and left out. aqlprof collects counters, kernel times and thread traces",
+      fmt::join(left_out, ", ")));
+}
+
+// As in rocprofv3.
+void add_defaults_from_environment(Options& job) {
+  for (const auto& [key, variable] : {std::pair{"output_directory", "ROCPROF_OUTPUT_PATH"},
+                                      {"output_file", "ROCPROF_OUTPUT_FILE_NAME"},
+                                      {"preload", "ROCPROF_PRELOAD"},
+                                      {"profile_mpi_ranks", "ROCPROF_MPI_RANKS"}}) {
+    const char* value = std::getenv(variable);
+    if (value != nullptr && *value != '\0') job.try_emplace(key, Values{{value, variable}});
   }
 }
 
+bool is_left_out(const std::string& format) { return format == "rocpd" || format == "otf2"; }
+
 void add_format(const std::string& format, writers::Outputs& outputs) {
-  if (format == "csv") {
+  if (format == "csv" || is_left_out(format)) {
     outputs.csv = true;
   } else if (format == "json") {
     outputs.json = true;
@@ -46,11 +68,14 @@ void add_format(const std::string& format, writers::Outputs& outputs) {
   }
 }
 
-void add_outputs(const Options& job, writers::Outputs& outputs) {
+void add_outputs(const Options& job, writers::Outputs& outputs, std::vector<std::string>& notices) {
   if (job.contains("output_format")) {
     const Values& formats = job.at("output_format");
     for (const std::string& format : split_words(joined(formats))) {
       with_origin(formats[0].origin, [&] { add_format(lower_case(format), outputs); });
+      if (!is_left_out(lower_case(format))) continue;
+      notices.push_back(fmt::format("{}: the format {} is not supported; csv is written in its place",
+                                    formats[0].origin, in_quotes(format)));
     }
   }
   outputs.csv |= !job.contains("output_format") || !(outputs.json || outputs.timeline);
@@ -60,6 +85,8 @@ void add_outputs(const Options& job, writers::Outputs& outputs) {
   const bool only_times = !job.contains("pmc") && !job.contains("pmc_groups") &&
                           !is_on(job, "advanced_thread_trace") && !job.contains("kernel_trace");
   outputs.kernel_trace |= only_times || is_on(job, "kernel_trace");
+  outputs.kernel_trace |=
+      !job.contains("kernel_trace") && (is_on(job, "sys_trace") || is_on(job, "runtime_trace"));
 }
 
 results::AgentIndex agent_index(const std::string& text) {
@@ -80,23 +107,31 @@ void add_collection(Request& request, Collection added) {
   if (pool == request.collections.end()) {
     request.collections.push_back(std::move(added));
   } else {
+    const size_t job = pool->counters.empty() ? 0 : pool->counters.back().job + 1;
+    for (CounterRequest& counter : added.counters) counter.job = job;
     std::ranges::move(added.counters, std::back_inserter(pool->counters));
   }
 }
 
-// One request, and the options on which its jobs must agree.
+// One request, and the options of which one set of files can have only one value.
 struct Draft {
   Request request;
   Options common;
 
   void add(const Options& job, std::vector<std::string>& notices) {
-    for (const char* key : {"mangled_kernels", "truncate_kernels", "agent_index", "preload"}) {
-      if (job.contains(key)) add_option(common, *find_option(key), job.at(key));
+    for (const char* key : {"mangled_kernels", "truncate_kernels", "agent_index"}) {
+      if (job.contains(key)) replace_option(common, *find_option(key), job.at(key));
+    }
+    for (const Value& list : job.contains("preload") ? job.at("preload") : Values()) {
+      std::istringstream libraries(list.text);
+      for (std::string library; std::getline(libraries, library, ':');) {
+        if (!library.empty()) add_once(request.preload, library);
+      }
     }
     if (job.contains("extra_counters")) {
       for (const Value& file : job.at("extra_counters")) add_once(request.definition_files, file.text);
     }
-    add_outputs(job, request.outputs);
+    add_outputs(job, request.outputs, notices);
     for (Collection& collection : read_collections(job, notices))
       add_collection(request, std::move(collection));
   }
@@ -109,9 +144,7 @@ struct Draft {
       request.name_form = results::NameForm::kMangled;
     }
     read_option(common, "agent_index", request.agent_index, agent_index);
-    if (common.contains("preload")) {
-      std::ranges::transform(common.at("preload"), std::back_inserter(request.preload), &Value::text);
-    }
+    check_support(common, notices);
     if (request.outputs.stats && !request.outputs.csv) {
       notices.emplace_back("--stats writes a CSV file, so it has no effect without the format csv");
     }
@@ -127,8 +160,14 @@ Requests make_requests(const Options& flags, const std::vector<Options>& jobs) {
   std::vector<std::string> notices;
   for (Options job : jobs.empty() ? std::vector<Options>(1) : jobs) {
     for (const auto& [key, values] : flags) add_option(job, *find_option(key), values);
+    add_defaults_from_environment(job);
     check_support(job, notices);
     all.list_counters |= is_on(job, "list_avail");
+    all.echo |= is_on(job, "echo");
+    read_option(job, "profile_mpi_ranks", all.ranks, number_ranges);
+    const auto as_it_is = [](const std::string& text) { return text; };
+    read_option(job, "mpi_world_rank_variable", all.rank_variable, as_it_is);
+    read_option(job, "mpi_world_size_variable", all.size_variable, as_it_is);
 
     const std::string directory = job.contains("output_directory") ? joined(job["output_directory"]) : "";
     const std::string name = job.contains("output_file") ? joined(job["output_file"]) : "%hostname%/%pid%";
@@ -140,7 +179,9 @@ Requests make_requests(const Options& flags, const std::vector<Options>& jobs) {
   }
 
   for (Draft& draft : drafts) all.requests.push_back(draft.finish(notices));
-  for (const std::string& line : notices) add_once(all.notices, line);
+  std::set<std::string> said;
+  std::ranges::copy_if(notices, std::back_inserter(all.notices),
+                       [&](const std::string& line) { return said.insert(line).second; });
   return all;
 }
 

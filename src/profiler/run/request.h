@@ -17,6 +17,7 @@ struct CounterRequest {
   std::string name;
   std::optional<uint32_t> gpu;  // NAME:device=N
   std::string origin;
+  size_t job = 0;  // or `pmc` line, among those that are planned together
 };
 
 struct TraceRequest {
@@ -31,8 +32,10 @@ struct TraceRequest {
   uint64_t buffer_bytes = uint64_t{256} << 20;
   std::vector<uint32_t> gpus;  // empty: all
   bool serialise_all = false;
+  uint32_t consecutive_kernels = 0;
   std::vector<Counter> counters;
   uint32_t counter_period = 0;
+  bool counts_on_target_only = false;
 };
 
 // What to collect from one choice of dispatches: counters, groups that take turns, a trace, or only times.
@@ -62,6 +65,10 @@ struct Requests {
   std::vector<Request> requests;
   std::vector<std::string> notices;  // of options that have no effect
   bool list_counters = false;
+  bool echo = false;                  // print the command, and do not run it
+  std::vector<records::Range> ranks;  // to profile; empty: all
+  std::string rank_variable;
+  std::string size_variable;
 };
 
 // The flags apply to every job. Jobs that name the same output share a request, and the counters of those

@@ -8,6 +8,7 @@
 
 #include "profiler/metrics/planner.h"
 #include "profiler/run/trace_parameters.h"
+#include "simulator/launch/provenance.h"
 
 namespace aqlprof::run {
 namespace {
@@ -32,8 +33,10 @@ std::string abridged(const Names& names) {
 
 class Scheduler {
  public:
-  Scheduler(const Request& request, const std::vector<Node>& nodes) : nodes_(nodes) {
+  Scheduler(const Request& request, const std::vector<Node>& nodes, const Machine& machine) : nodes_(nodes) {
     results::Run& run = schedule_.run;
+    run.simulated = machine.simulated();
+    run.executed = machine.executes_kernels();
     run.agents.assign(nodes.begin(), nodes.end());
     run.definitions = metrics::read_definition_files(request.definition_files);
     run.name_form = request.name_form;
@@ -41,8 +44,10 @@ class Scheduler {
     choose_gpus();
     for (const Collection& collection : request.collections) add(collection);
     run.passes = schedule_.passes.size();
-    // The report takes the names of all collections as one list, which has a limit too.
-    for (const ScheduledGpu& gpu : gpus_) gpu.catalogue.resolve_all(agent_of(gpu).requests);
+    for (const ScheduledGpu& gpu : gpus_) {
+      check_as_reported(gpu);
+      if (run.simulated) note_origins(gpu);
+    }
   }
 
   Schedule take() { return std::move(schedule_); }
@@ -51,6 +56,12 @@ class Scheduler {
   struct ScheduledGpu {
     const Node* node;
     metrics::Catalogue catalogue;
+  };
+
+  // One of an agent's requests, as it was planned.
+  struct Planned {
+    const CounterRequest* request;
+    std::vector<metrics::Counter> inputs;
   };
 
   // What one GPU is to measure of a list of requests.
@@ -95,6 +106,35 @@ class Scheduler {
 
   static bool chosen(const ScheduledGpu& gpu, const std::vector<uint32_t>& numbers) {
     return numbers.empty() || holds(numbers, gpu.node->type_index);
+  }
+
+  // The report takes the names of all collections as one list. That has a limit too, and an accumulator in it
+  // belongs to the counter before it.
+  void check_as_reported(const ScheduledGpu& gpu) {
+    const std::vector<metrics::Quantity> reported = gpu.catalogue.resolve_each(agent_of(gpu).requests);
+    for (size_t i = 0; i < reported.size(); ++i) {
+      const auto& [request, inputs] = planned_[&gpu][i];
+      const std::string what = request->origin + ": " + request->name;
+      if (reported[i].inputs != inputs) {
+        add_if_new(schedule_.notices,
+                   what + " gives no row: in its own list, it must follow the counter that it is to add up");
+      } else if (reported[i].name != gpu.catalogue.resolve(request->name).name) {
+        add_if_new(
+            schedule_.notices,
+            fmt::format("{} is called {} in the results, where its own name stands for another counter's sum",
+                        what, reported[i].name));
+      }
+    }
+  }
+
+  void note_origins(const ScheduledGpu& gpu) {
+    for (const Planned& planned : planned_[&gpu]) {
+      for (const metrics::Counter& input : planned.inputs) {
+        const std::string& block = gpu.catalogue.gpu().block(input.block).name;
+        agent_of(gpu).origins[fmt::format("{}:{}", block, input.id)] =
+            sim::name_of(sim::provenance_of(gpu.node->name, block, input.id, schedule_.run.executed));
+      }
+    }
   }
 
   void add(const Collection& collection) {
@@ -160,10 +200,11 @@ class Scheduler {
                                                group[0].origin, plan.passes.size(),
                                                share.gpu->node->title()));
         }
-        if (plan.passes.empty()) continue;
+        // A group that needs no counter takes its turn too.
         records::Mode& mode = job_of(pass, *share.gpu).mode;
         if (!std::holds_alternative<records::Counting>(mode)) mode = records::Counting();
-        std::get<records::Counting>(mode).groups.push_back(plan.passes[0].events);
+        std::get<records::Counting>(mode).groups.push_back(plan.passes.empty() ? std::vector<metrics::Event>()
+                                                                               : plan.passes[0].events);
       }
     }
   }
@@ -178,8 +219,13 @@ class Scheduler {
     for (const ScheduledGpu& gpu : gpus_) {
       if (!chosen(gpu, collection.gpus) || !chosen(gpu, trace.gpus)) continue;
       try {
-        job_of(pass, gpu).mode = records::Tracing{trace_parameters(trace, *gpu.node, gpu.catalogue)};
+        job_of(pass, gpu).mode =
+            records::Tracing{trace_parameters(trace, *gpu.node, gpu.catalogue), trace.consecutive_kernels};
         pass.traces = true;
+        if (!trace.counters.empty() && gpu.node->is_rdna()) {
+          refusals.push_back("only gfx9 can put counters inside a trace, so they are left out on " +
+                             gpu.node->title());
+        }
       } catch (const std::runtime_error& error) {
         refusals.push_back(fmt::format("cannot trace {}: {}", gpu.node->title(), error.what()));
       }
@@ -189,9 +235,11 @@ class Scheduler {
     for (const std::string& refusal : refusals) add_if_new(schedule_.notices, refusal);
   }
 
-  // Adds the name to the list of each GPU that has it. That only some do costs a notice; that none does
-  // throws.
-  void assign(const CounterRequest& request, std::map<const ScheduledGpu*, Names>& lists) {
+  // Adds the name to the list of each GPU that has it. That only some do costs a notice. If none does, says
+  // why.
+  std::optional<std::string> assign(
+      const CounterRequest& request,
+      std::map<const ScheduledGpu*, std::vector<const CounterRequest*>>& lists) {
     if (request.gpu) check_gpu_number(*request.gpu, request.name);
     Names lacking;
     std::string reason = request.name + " is for a GPU that `gpu` leaves out";
@@ -200,17 +248,18 @@ class Scheduler {
       if (request.gpu && request.gpu != gpu->node->type_index) continue;
       try {
         gpu->catalogue.resolve(request.name);
-        names.push_back(request.name);
+        names.push_back(&request);
         found = true;
       } catch (const metrics::UnknownName& error) {
         if (lacking.empty()) reason = error.what();
         lacking.push_back(gpu->node->title());
       }
     }
-    if (!found) throw std::runtime_error(reason);
-    if (lacking.empty()) return;
+    if (!found) return reason;
+    if (lacking.empty()) return std::nullopt;
     add_if_new(schedule_.notices, fmt::format("{} is not available on {}, and is collected elsewhere only",
                                               request.name, fmt::join(lacking, ", ")));
+    return std::nullopt;
   }
 
   std::vector<Share> share_out(const std::vector<CounterRequest>& requests,
@@ -219,24 +268,42 @@ class Scheduler {
       throw std::runtime_error(fmt::format("{}: {} names are more than the limit of {}",
                                            requests.back().origin, requests.size(), metrics::kMaxRequests));
     }
-    std::map<const ScheduledGpu*, Names> lists;
+    std::map<const ScheduledGpu*, std::vector<const CounterRequest*>> lists;
     for (const ScheduledGpu& gpu : gpus_) {
       if (chosen(gpu, only)) lists[&gpu];
     }
+    // As in rocprofv3, a job goes on without a name that no GPU has. One that is left with none is a mistake.
     Names errors;
-    for (size_t i = 0; i < requests.size() && errors.size() < kMostErrors; ++i) {
-      try {
-        assign(requests[i], lists);
-      } catch (const std::runtime_error& error) {
-        errors.push_back(requests[i].origin + ": " + error.what());
+    for (auto first = requests.begin(); first != requests.end() && errors.size() < kMostErrors;) {
+      const auto end =
+          std::find_if(first, requests.end(), [&](auto& other) { return other.job != first->job; });
+      Names unknown;
+      for (auto request = first; request != end; ++request) {
+        try {
+          if (const auto reason = assign(*request, lists))
+            unknown.push_back(request->origin + ": " + *reason);
+        } catch (const std::runtime_error& error) {
+          errors.push_back(request->origin + ": " + error.what());
+        }
       }
+      const bool none_left = std::ssize(unknown) == end - first;
+      for (const std::string& line : unknown) {
+        none_left ? errors.push_back(line) : add_if_new(schedule_.notices, "warning: not collected: " + line);
+      }
+      first = end;
     }
+    errors.resize(std::min(errors.size(), kMostErrors));
     if (!errors.empty()) throw std::runtime_error(fmt::to_string(fmt::join(errors, "\naqlprof: ")));
 
     std::vector<Share> shares;
-    for (const auto& [gpu, names] : lists) {
+    for (const auto& [gpu, list] : lists) {
+      Names names;
+      for (const CounterRequest* request : list) names.push_back(request->name);
       shares.push_back({gpu, gpu->catalogue.resolve_all(names)});
       std::ranges::copy(names, std::back_inserter(agent_of(*gpu).requests));
+      for (size_t i = 0; metrics::Quantity & quantity : gpu->catalogue.resolve_each(names)) {
+        planned_[gpu].push_back({list[i++], std::move(quantity.inputs)});
+      }
     }
     return shares;
   }
@@ -245,14 +312,15 @@ class Scheduler {
 
   const std::vector<Node>& nodes_;
   std::vector<ScheduledGpu> gpus_;
+  std::map<const ScheduledGpu*, std::vector<Planned>> planned_;
   std::vector<records::GpuJob> idle_gpus_;
   Schedule schedule_;
 };
 
 }  // namespace
 
-Schedule make_schedule(const Request& request, const std::vector<Node>& nodes) {
-  return Scheduler(request, nodes).take();
+Schedule make_schedule(const Request& request, const std::vector<Node>& nodes, const Machine& machine) {
+  return Scheduler(request, nodes, machine).take();
 }
 
 }  // namespace aqlprof::run

@@ -19,12 +19,12 @@ struct ScheduledPass {
 };
 
 struct Schedule {
-  results::Run run;  // without what comes from the launch: command, host, rank, simulated
+  results::Run run;  // without what comes from the launch: command, host, rank
   std::vector<ScheduledPass> passes;
   std::vector<std::string> notices;
 };
 
 // Throws if no GPU can be profiled, or if none has a name or a parameter that is asked for.
-Schedule make_schedule(const Request& request, const std::vector<Node>& nodes);
+Schedule make_schedule(const Request& request, const std::vector<Node>& nodes, const Machine& machine);
 
 }  // namespace aqlprof::run

@@ -3,12 +3,28 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
 #include <stdexcept>
 
 #include "profiler/run/dry_packets.h"
 
 namespace aqlprof::run {
 namespace {
+
+// The units of an engine's first array, which is the one that is traced in detail, that are not fused off.
+// Those of all the chosen engines if there are any, and else of the first.
+uint32_t active_units(uint32_t engine_mask, const Node& gpu) {
+  const uint64_t arrays = std::max<uint64_t>(gpu.property("simd_arrays_per_engine"), 1);
+  uint32_t common = UINT32_MAX;
+  for (uint32_t engine = 0; engine < 32 && engine * arrays < gpu.cu_masks.size(); ++engine) {
+    if ((engine_mask >> engine & 1) == 0) continue;
+    const uint32_t cus = gpu.cu_masks[engine * arrays];
+    uint32_t units = gpu.is_rdna() ? 0 : cus;
+    for (uint32_t wgp = 0; gpu.is_rdna() && wgp < 16; ++wgp) units |= (cus >> 2 * wgp & 1) << wgp;
+    if ((common & units) != 0) common &= units;
+  }
+  return common;
+}
 
 // The library takes any number up to 15, and a unit that does not exist gives a trace without instructions.
 uint32_t target_unit(const TraceRequest& request, const Node& gpu) {
@@ -18,7 +34,10 @@ uint32_t target_unit(const TraceRequest& request, const Node& gpu) {
     throw std::runtime_error(fmt::format("--att-target-cu is {}, and its {} are 0 to {}", *request.target_cu,
                                          gpu.is_rdna() ? "WGPs" : "compute units", last));
   }
-  return request.target_cu.value_or(std::min<uint64_t>(last, 1));
+  constexpr uint32_t kUsual = 1;  // rocprofv3's
+  const uint32_t active = active_units(request.engine_mask, gpu);
+  return request.target_cu.value_or(last >= kUsual && (active >> kUsual & 1) != 0 ? kUsual
+                                                                                  : std::countr_zero(active));
 }
 
 uint32_t simd_selection(const TraceRequest& request, const Node& gpu) {
@@ -57,8 +76,9 @@ std::vector<records::TraceParameter> trace_parameters(const TraceRequest& reques
       {kBufferSize, static_cast<uint32_t>(request.buffer_bytes)},
       {kBufferSizeHigh, static_cast<uint32_t>(request.buffer_bytes >> 32)},
   };
-  if (!request.counters.empty()) {
-    if (gpu.is_rdna()) throw std::runtime_error("only gfx9 can put counters inside a trace");
+  if (!request.counters.empty() && !gpu.is_rdna()) {
+    if (request.counts_on_target_only)
+      parameters.push_back({kCounterCuMask, 1U << target_unit(request, gpu)});
     for (const auto& [name, simd_mask] : request.counters) {
       parameters.push_back({kTracedCounter, sq_event(name, catalogue) | simd_mask << kSimdMaskShift});
     }

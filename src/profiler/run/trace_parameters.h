@@ -10,7 +10,8 @@
 
 namespace aqlprof::run {
 
-// Throws std::runtime_error if this GPU cannot trace so, or would trace nothing.
+// Throws std::runtime_error if this GPU cannot trace so, or would trace nothing. RDNA cannot sample
+// counters in a trace, so there they are left out.
 std::vector<records::TraceParameter> trace_parameters(const TraceRequest& request, const Node& gpu,
                                                       const metrics::Catalogue& catalogue);
 

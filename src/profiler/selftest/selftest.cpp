@@ -135,7 +135,7 @@ class Tester {
 
  private:
   bool passes(const run::Node& gpu) {
-    const run::GpuClaim claim({gpu}, machine_.simulated());
+    const run::GpuClaim claim({gpu}, machine_);
     bool passed = true;
     bool usable = true;
     for (const Check& check : kChecks) {

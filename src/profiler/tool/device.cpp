@@ -50,6 +50,10 @@ void Device::set_up_counters(const records::Counting& counting) {
                 "cannot register the GPU");
 
   for (const auto& events : counting.groups) {
+    if (events.empty()) {
+      pools_.emplace_back();
+      continue;
+    }
     const uint32_t layout = context.recorder.new_layout_id();
     const auto make = [this, registered, &events, layout] {
       return std::make_unique<CounterProbe>(registered, events, layout, memory);
@@ -78,7 +82,8 @@ Launch Device::describe(const hsa_kernel_dispatch_packet_t& packet, uint32_t que
   records::Dispatch& record = launch.record;
   record.selected = kernel.accepted && context.job.filter.accepts_launch(record.launch, record.id);
   if (record.selected && !pools_.empty()) {
-    launch.probes = &pools_[history_.selected++ / context.job.group_interval % pools_.size()];
+    ProbePool& turn = pools_[history_.selected++ / context.job.group_interval % pools_.size()];
+    if (turn.has_probes()) launch.probes = &turn;
   }
   launch.alone = launch.probes != nullptr || context.job.serialise_all;
   return launch;

@@ -34,6 +34,10 @@ class ProbePool {
 
   ProbePool(Factory factory, size_t limit) : factory_(std::move(factory)), limit_(limit) { grow(); }
 
+  ProbePool() = default;  // of a turn in which nothing is collected
+
+  bool has_probes() const { return limit_ > 0; }
+
   // Null if all are in use.
   Probe* take() {
     if (idle_.empty() && all_.size() < limit_) {
@@ -55,7 +59,7 @@ class ProbePool {
   void grow() { idle_.push_back(all_.emplace_back(factory_()).get()); }
 
   Factory factory_;
-  size_t limit_;
+  size_t limit_ = 0;
   std::vector<std::unique_ptr<Probe>> all_;
   std::vector<Probe*> idle_;
 };

@@ -135,6 +135,33 @@ TEST_F(InputFiles, JobsMayNameTheirOwnOutputsAndGroups) {
               ElementsAre("1 SQ_WAVES", "2 SQ_WAVES", "3 GRBM_COUNT", "4 GRBM_COUNT", "5 SQ_WAVES"));
 }
 
+TEST_F(InputFiles, EveryGroupTakesItsTurnAndOneWithoutARowIsNamed) {
+  folder.write(
+      "in.yaml",
+      "jobs:\n- pmc_groups:\n  - [SQ_WAVES]\n  - [CU_NUM]\n  - [GRBM_COUNT]\n  - [SQ_ACCUM_PREV_HIRES]\n");
+  EXPECT_THAT(succeeds(profile("-i in.yaml -- app launch 5")),
+              HasSubstr("in.yaml:6: pmc_groups: SQ_ACCUM_PREV_HIRES gives no row"));
+  EXPECT_THAT(counted(), ::testing::IsSupersetOf({"1 SQ_WAVES", "2 CU_NUM", "3 GRBM_COUNT", "5 SQ_WAVES"}));
+  EXPECT_THAT(counted(),
+              AllOf(Not(::testing::Contains("2 GRBM_COUNT")), Not(::testing::Contains("4 SQ_WAVES"))));
+}
+
+TEST_F(InputFiles, ANameThatNoGpuHasCostsAWarningWhileOthersAreLeft) {
+  folder.write("in.txt", "pmc: SQ_WAVES\npmc: GL2C_HIT GRBM_COUNT\n");
+  EXPECT_THAT(succeeds(profile("-i in.txt -- app launch 1")), HasSubstr("not collected: in.txt:2: pmc: "));
+  EXPECT_THAT(counted(), UnorderedElementsAre("1 SQ_WAVES", "1 GRBM_COUNT"));
+}
+
+TEST_F(InputFiles, TheOtherProfilersFlagsRunWithANotice) {
+  const std::string said =
+      succeeds(profile("--pmc SQ_WAVES --sys-trace --ompt-trace parallel task --basenames on --timestamp on "
+                       "-t /tmp -f rocpd -- app names"));
+  EXPECT_THAT(said, AllOf(HasSubstr("--ompt-trace, --sys-trace: not supported, and left out"),
+                          HasSubstr("csv is written in its place")));
+  EXPECT_EQ(rows().at(2).at("Kernel_Name"), "scale");
+  EXPECT_THAT(rows("out/r_kernel_trace.csv"), SizeIs(5));
+}
+
 using Output = CommandTest;
 
 TEST_F(Output, FlagsChooseTheFilesAndTheFormOfNames) {
@@ -180,6 +207,17 @@ TEST_F(Traces, TakeAPassOfTheirOwnAndMayHoldCounters) {
       succeeds(profile("--pmc SQ_WAVES --att --att-buffer-size 1M --att-activity 8 -- app launch 2"));
   EXPECT_THAT(said, AllOf(HasSubstr("pass 2 of 2: thread trace"), HasSubstr("saved 2 thread traces")));
   EXPECT_EQ(exact_waves(rows()), 2);
+}
+
+TEST_F(Traces, AreOfAnActiveUnitOrSayThatTheyAreEmpty) {
+  folder.write("hole.json",
+               R"({"base": "gfx90a", "engines": 2, "cus_per_array": 14, "cu_masks": ["0x3ffd", "0x1fff"]})");
+  const std::string flags = "--att --att-buffer-size 4M ";
+  EXPECT_THAT(succeeds(profile(flags + "-- app launch 1", "hole.json")), Not(HasSubstr("no instructions")));
+  const std::string warning = "no instructions in the thread trace of 1 of 1 traced dispatches";
+  EXPECT_THAT(succeeds(profile(flags + "--att-target-cu 1 -- app launch 1", "hole.json")),
+              AllOf(HasSubstr(warning), HasSubstr("--att-target-cu")));
+  EXPECT_THAT(succeeds(profile(flags + "--att-target-cu 9 -- app launch 1")), HasSubstr(warning));
 }
 
 class Hip : public CommandTest {

@@ -21,8 +21,9 @@ TEST_F(Refusals, NameTheCauseBeforeTheProgramStartsOrAnyResultIsTouched) {
       {"--pmc SQ_WAVES --pass 2", "the plan has only 1 pass"},
       {"--pass 0", "--pass: "},
       {"--pmc", "--pmc needs a value"},
-      {"--hip-trace --sys-trace", "--hip-trace, --sys-trace: not supported"},
-      {"--pcm SQ_WAVES", R"(The flag "--pcm" is not supported)"},
+      {"--attach 1", "--pid: not supported"},
+      {"--check-races", "requires --execute"},
+      {"--pcm SQ_WAVES", R"(The flag "--pcm" is not supported; did you mean --pmc)"},
       {"--stats app", "the program goes after --"},
       {"--preload ./missing.so", "--preload: cannot read ./missing.so"},
       {"--att --att-buffer-size 4K", "too small"},
@@ -40,6 +41,31 @@ TEST_F(Refusals, NameTheCauseBeforeTheProgramStartsOrAnyResultIsTouched) {
   EXPECT_THAT(profile("--att --att-activity 8 -- true", "gfx1030").err, HasSubstr("only gfx9"));
   EXPECT_THAT(profile("--att --att-simd-select 5 -- true", "gfx1030").err, HasSubstr("one SIMD, 0 to 3"));
   EXPECT_THAT(profile("--pmc SQ_WAVES app").err, HasSubstr("end the command with -- PROGRAM"));
+}
+
+TEST_F(Refusals, ANameThatIsTooLongForTheFileSystem) {
+  const std::string command = "aqlprof run --sim gfx90a --pmc SQ_WAVES -d out -o ";
+  EXPECT_THAT(shell(command + std::string(240, 'n') + " -- touch started").err, HasSubstr("is too long"));
+  EXPECT_FALSE(exists("started") || exists("out"));
+  succeeds(shell(command + std::string(232, 'n') + " -- app launch"));
+}
+
+TEST_F(Refusals, AnUnknownSubcommandGetsTheNearest) {
+  for (const auto& [typed, meant] : {std::pair{"rnu", "run"}, {"reprot", "report"}, {"LIST", "list"}}) {
+    const Outcome outcome = run_aqlprof({typed, "--pmc"});
+    EXPECT_EQ(outcome.code, 2);
+    EXPECT_THAT(outcome.err, HasSubstr(std::string(typed) + "\"; did you mean " + meant));
+  }
+}
+
+TEST_F(Refusals, AChipThatTheRuntimeLacks) {
+  if (shell("aqlprof sim --gpu gfx950 -- app launch").err.find("does not know") == std::string::npos) {
+    GTEST_SKIP() << "this ROCR knows gfx950";
+  }
+  const Outcome outcome = profile("-- touch started", "gfx950");
+  EXPECT_EQ(outcome.code, 77);
+  EXPECT_THAT(outcome.err, AllOf(HasSubstr("does not know gfx950"), HasSubstr("LD_LIBRARY_PATH")));
+  EXPECT_FALSE(exists("started") || exists("out"));
 }
 
 TEST_F(Refusals, AFolderThatCannotBeMade) {
@@ -72,12 +98,37 @@ TEST_F(Endings, ClosedStreamsAreNoObstacle) {
   EXPECT_EQ(exact_waves(rows()), 2);
 }
 
+TEST_F(Endings, NorIsAClosedErrorStreamOrPipe) {
+  succeeds(profile("--pmc SQ_WAVES -- sh -c 'app launch 2; test ! -e /proc/$$/fd/2' 2>&-"));
+  EXPECT_EQ(exact_waves(rows()), 2);
+  // The pipe has lost its reader before the command starts. The program still dies of it, as it would alone.
+  const std::string program = " -- sh -c 'app launch 4 >/dev/null; (echo >&2); echo $? >code'";
+  succeeds(shell("mkfifo p; exec 3<>p 4>p 3<&-; " + profiling(kTwoPasses + program) + " 2>&4"));
+  EXPECT_EQ(exact_waves(rows()), 4);
+  EXPECT_EQ(text_of("code"), std::to_string(128 + SIGPIPE) + "\n");
+}
+
+TEST_F(Endings, AChildThatStillRunsIsNamedNowAndInTheReport) {
+  const std::string warning = "the program ended with 1 process of its own still running: ";
+  const Outcome outcome = profile("-- sh -c 'sleep 300 >/dev/null 2>&1 & echo $! >child; app launch'");
+  shell("kill $(cat child)");
+  EXPECT_THAT(succeeds(outcome),
+              HasSubstr(warning + std::to_string(std::stoi(text_of("child"))) + " (sleep)"));
+  EXPECT_THAT(shell("aqlprof report out").out, HasSubstr(warning));
+
+  // An orphan that has ended is gone at once, as under init.
+  const std::string waits =
+      "-- sh -c '(true & echo $! >child); while kill -0 $(cat child); do :; done; app launch'";
+  EXPECT_THAT(succeeds(profile(waits)), Not(HasSubstr("still running")));
+}
+
 TEST_F(Endings, FinishedDispatchesSurviveEveryEnding) {
   for (const auto& [how, code] : {std::pair{"0", 7}, {"1", 7}, {"2", 128 + SIGABRT}, {"3", 128 + SIGKILL}}) {
     const Outcome outcome = profile(std::string("--pmc SQ_WAVES -- app end ") + how + " 5");
     EXPECT_EQ(outcome.code, code);
     EXPECT_THAT(outcome.err, HasSubstr(code == 7 ? "exited with code 7" : "was ended by signal"));
     EXPECT_EQ(exact_waves(rows()), 5) << how;
+    remove_all(folder.path() / "out");
   }
 }
 

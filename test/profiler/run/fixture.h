@@ -10,6 +10,7 @@
 
 namespace aqlprof::test {
 
+using ::testing::AllOf;
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 using ::testing::IsEmpty;

@@ -1,4 +1,4 @@
-// Any bytes, as a text file and as a job file, give requests or a message that is safe on a terminal.
+// Any bytes, as each kind of input file, give requests or a message that is safe on a terminal.
 #include <algorithm>
 #include <cstdlib>
 
@@ -9,7 +9,7 @@
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   using namespace aqlprof::run;
   const std::string_view text(reinterpret_cast<const char*>(data), size);
-  for (const auto parse : {parse_text_input, parse_job_input}) {
+  for (const auto parse : {parse_text_input, parse_job_input, parse_xml_input}) {
     try {
       const Requests wanted = make_requests({}, parse(text, "input"));
       if (wanted.requests.empty()) std::abort();

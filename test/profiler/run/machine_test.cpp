@@ -80,15 +80,25 @@ TEST_F(Gpus, TheAutomaticPowerLevelOfRdnaGetsOneWarning) {
 }
 
 TEST_F(Gpus, AnotherProfilerOnTheSameOneGetsAWarning) {
-  // The second run starts, without the first one's plug-ins, while the first is under way.
-  const auto second_on = [&](const std::string& gpu) {
-    folder.write("second", "app launch && unset LD_PRELOAD HSA_TOOLS_LIB && ROCR_VISIBLE_DEVICES=" + gpu +
-                               " aqlprof run --sim gfx90a,gfx90a --pmc SQ_WAVES -- app launch");
+  // The second run starts, without the first one's tool, while the first is under way.
+  const auto second_with = [&](const std::string& visible, const std::string& flags) {
+    folder.write("second",
+                 "app launch && unset HSA_TOOLS_LIB && LD_PRELOAD=${LD_PRELOAD%:*} ROCR_VISIBLE_DEVICES=" +
+                     visible + " aqlprof run " + flags + " --pmc SQ_WAVES -- app launch");
     return succeeds(
         shell("ROCR_VISIBLE_DEVICES=1 " + profiling("--pmc SQ_WAVES -- sh second", "gfx90a,gfx90a")));
   };
-  EXPECT_EQ(occurrences(second_on("0,1"), "another aqlprof is profiling GPU 1."), 1);
-  EXPECT_THAT(second_on("0"), Not(HasSubstr("another aqlprof")));
+  EXPECT_EQ(occurrences(second_with("0,1", ""), "another aqlprof is profiling GPU 1."), 1);
+  EXPECT_THAT(second_with("0", ""), Not(HasSubstr("another aqlprof")));
+  EXPECT_THAT(second_with("0,1", "--sim gfx90a,gfx90a"), Not(HasSubstr("another aqlprof")));
+}
+
+TEST_F(Gpus, LookTheSameFromOutsideAndInsideTheSimulator) {
+  const std::string gpus = "gfx90a,gfx942,gfx1100-harvested";
+  const std::string outside = shell("aqlprof gpus --json --sim " + gpus).out;
+  EXPECT_THAT(outside, AllOf(HasSubstr(R"("family_id": 141)"), HasSubstr(R"("family_id": 145)"),
+                             HasSubstr("cu_masks")));
+  EXPECT_EQ(shell("aqlprof sim --gpu " + gpus + " -- aqlprof gpus --json").out, outside);
 }
 
 using Exec = CommandTest;
@@ -136,6 +146,13 @@ TEST_F(Slurm, AStepIsARankButABatchScriptIsNot) {
   succeeds(
       shell("SLURM_PROCID=0 SLURM_NTASKS=4 ENVIRONMENT=BATCH " + profiling(kTwoPasses + " -- app launch")));
   EXPECT_THAT(rows(), SizeIs(18));
+}
+
+TEST_F(Slurm, OnlyTheChosenRanksAreProfiled) {
+  const std::string flags = "--profile-mpi-ranks 0,2-3 --mpi-world-rank-variable MINE -- app launch";
+  EXPECT_EQ(occurrences(shell("for i in 1 2; do MINE=$i " + profiling(flags) + "; done").out, "peak"), 2);
+  EXPECT_TRUE(exists("out/r_rank2_kernel_trace.csv"));
+  EXPECT_FALSE(exists("out/r_rank1_records"));
 }
 
 class OpenMpi : public CommandTest {

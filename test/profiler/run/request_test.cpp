@@ -94,25 +94,23 @@ TEST(JobInput, OnlyJobsWithTheSameFiltersArePooled) {
 TEST(Input, AFaultIsNamedWithItsLine) {
   const std::string job = "jobs:\n- pmc: A\n  ";
   const std::tuple<const char*, std::string, const char*> cases[] = {
-      {"in.txt", "pmc: A\r\npcm: B\r\n", R"(in.txt:2: the line "pcm: B" is not supported)"},
+      {"in.txt", "\r\npcm: B\r\n", R"(in.txt:2: the line "pcm: B" is not supported)"},
       {"in.txt", "# nothing\n", "names no counters"},
       {"in.txt", "pmc: A\nrange: 9:3", R"(in.txt:2: range: "9:3" is not a range)"},
-      {"in.txt", "pmc: A\ngpu: 0\ngpu: 1", "give one value"},
       {"in.txt", "pmc: A:device=x", R"(in.txt:1: pmc: "x" is not a whole number)"},
       {"in.txt", std::string("\xFF\xFEp\0m\0", 6), "save it as UTF-8"},
       {"in.txt", "jobs:\n- pmc: A\n", "must be named .yaml, .yml or .json"},
       {"in.txt", std::string(kMaxInputBytes + 1, '#'), "limit of 1024 KiB"},
-      {"in.xml", "<metric/>", "XML input is not supported"},
+      {"in.xml", "\n<metric name=\"A></metric>", "in.xml:2: the closing \" is missing"},
+      {"in.xml", "pmc: A", "in.xml:1: expected a tag"},
       {"in.yaml", "", "expected the key `jobs`"},
       {"in.yaml", "jobs:\n\t- pmc: A\n\t\tstats: y\n", "spaces, not tabs"},
       {"in.json", "{\n// why\n\"jobs\": [{}]}", R"(at "// why")"},
       {"in.yaml", "pmc: A", R"(in.yaml:1: "pmc" is not supported outside `jobs`)"},
-      {"in.yaml", job + "pcm: B", R"(in.yaml:3: the key "pcm" is not supported)"},
-      {"in.yaml", job + "sys_trace: true", "in.yaml:3: sys_trace: not supported"},
       {"in.yaml", job + "stats: maybe", R"(in.yaml:3: stats: "maybe" is neither true nor false)"},
-      {"in.yaml", job + "output_format: [csv, rocpd]", R"(the format "rocpd" is not supported)"},
+      {"in.yaml", job + "output_format: [csv, xls]", R"(the format "xls" is not supported)"},
       {"in.yaml", job + "output_file: [a, b]", "takes one value, not 2"},
-      {"in.yaml", job + "kernel_iteration_range: 0-2", "the first launch is 1"},
+      {"in.yaml", job + "kernel_iteration_range: 0", "the first launch is 1"},
       {"in.yaml", job + "kernel_include_regex: (", "in.yaml:3: kernel_include_regex: cannot use"},
       {"in.yaml", job + "kernel_include_regex: a{4294967297}", "more than 9 digits"},
       {"in.yaml", job + "kernel_include_regex: a{1,4294967297}", "more than 9 digits"},
@@ -128,6 +126,48 @@ TEST(Input, AFaultIsNamedWithItsLine) {
     EXPECT_THAT([&] { requests_of(get<0>(bad), get<1>(bad)); },
                 ThrowsMessage<std::exception>(HasSubstr(get<2>(bad))));
   }
+}
+
+TEST(XmlInput, MeansTheSameAsText) {
+  for (const char* text : {
+           "# why\n<metric name=A,B[3],SQ:4\n></metric>\n<metric\n  # which\n  range=\"\" "
+           "gpu_index=\"0,1\"\n kernel=\"x,y\"\n></metric>",
+           "<?xml version='1.0'?>\r\n<!-- why -->\r\n<METRIC Name = 'A, B[3], SQ:4' gpu_index=0,1 kernel=x, "
+           "y/>",
+       }) {
+    EXPECT_EQ(meaning("in.xml", text), "A B[3] SQ:4 *x* *y* gpu0 gpu1") << text;
+  }
+}
+
+TEST(Input, WhatTheOtherProfilersTakeRunsWithANoticeThatGivesItsLine) {
+  const std::string job = "jobs:\n- pmc: A\n  ";
+  const std::tuple<const char*, std::string, const char*, const char*> cases[] = {
+      {"in.txt", "pmc: A\nkernels:\n", "A",
+       R"(in.txt:2: the line "kernels:" is not supported, and is left out; did you mean kernel?)"},
+      {"in.txt", "My counters\nfirst pmc: A", "A", R"(in.txt:1: the line "My counters")"},
+      {"in.txt", "hsa: hsa_queue_create", "", "calls are not traced"},
+      {"in.txt", "pmc: A\ngpu: 0\ngpu: 1", "A gpu1", "in.txt:2: gpu: left out, since "},
+      {"in.xml", "<metric name=A/>\n<trace name=HSA><parameters api=x/></trace>", "A",
+       R"(in.xml:2: the tag "trace")"},
+      {"in.yaml", job + "pcm: B", "A",
+       R"(in.yaml:3: the key "pcm" is not supported, and is left out; did you mean pmc)"},
+      {"in.yaml", job + "sys_trace: true", "A", "in.yaml:3: sys_trace: not supported, and left out"},
+      {"in.yaml", job + "output_format: [rocpd]", "A", R"(in.yaml:3: output_format: the format "rocpd")"},
+      {"in.yaml", job + "kernel_iteration_range: '[0, 2]'", "A 2-2",
+       "in.yaml:3: kernel_iteration_range: the first launch is 1"},
+      {"in.yaml", job + "kernel_iteration_range: 0-2", "A 1-2", "0 is left out"},
+      {"in.yaml", job + "agent_index: absolute\n- {pmc: B, agent_index: relative}", "A B",
+       "in.yaml:3: agent_index: left out"},
+      {"in.yaml", "a: &a {pmc: A}\njobs: [{<<: [*a], pmc_groups: }]", "A",
+       R"(in.yaml:1: "a" is not supported outside)"},
+  };
+  for (const auto& [name, text, meant, notice] : cases) {
+    EXPECT_EQ(meaning(name, text), meant) << text;
+    EXPECT_THAT(requests_of(name, text).notices, ElementsAre(HasSubstr(notice)));
+  }
+  std::string junk = "pmc: A\n";
+  while (junk.size() < 10000) junk += "x\n";
+  EXPECT_EQ(requests_of("in.txt", junk).notices.size(), kMostRemarks + 1);
 }
 
 TEST(Input, AFlagAndAFileMustAgree) {
@@ -167,6 +207,15 @@ TEST(OutputPath, RanksNeverShareAName) {
   EXPECT_EQ(prefix("d", "r"), "d/r_rank3");
   EXPECT_EQ(prefix("d", "%pid%"), fmt::format("d/{}_rank3", getpid()));
   EXPECT_EQ(prefix("d%rank%", "of%size%"), "d3/of8");
+}
+
+TEST(OutputPath, RanksShareAPattern) {
+  const auto pattern = [](const std::string& directory, const std::string& name) {
+    return name_pattern(directory, name, {"app"}, Launcher{"PMI_RANK", 3, 8});
+  };
+  EXPECT_EQ(pattern("d", "r%size%"), "");
+  EXPECT_EQ(pattern("d/e", "r%r"), "r%rank%");
+  EXPECT_EQ(pattern("d/%h/e", "%nid%"), "%hostname%/e/%rank%");
 }
 
 TEST(Launchers, AreKnownByTheirVariablesAndWinOverSlurm) {
