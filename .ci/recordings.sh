@@ -19,3 +19,4 @@ with ../shared/traces "traces from real GPUs" \
   python3 test/profiler/decode/check_captures.py build/bin/aqlprof ../shared/traces
 with ../shared/counters "AMD's counter definitions" \
   python3 test/profiler/metrics/check_counters.py build/bin/aqlprof ../shared/counters
+python3 test/profiler/analysis/check_workloads.py build/bin/aqlprof ../shared/silicon/workloads/*

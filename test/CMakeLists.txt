@@ -13,7 +13,7 @@ if(AQLPROF_BUILD_TOOLS)
       base profiler/writers
       isa simulator/execute simulator/gpu simulator/model simulator/driver simulator/checks simulator/speed
       profiler/decode profiler/metrics profiler/records profiler/tool profiler/results profiler/run profiler/selftest profiler/cli
-      end_to_end manual)
+      profiler/analysis end_to_end manual)
     add_subdirectory(${folder})
   endforeach()
 endif()

@@ -1,3 +1,3 @@
-foreach(part decode metrics c_api records tool results writers run selftest cli)
+foreach(part decode metrics c_api records tool results analysis writers run selftest cli)
   add_subdirectory(${part})
 endforeach()

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/readable.h"
+#include "profiler/analysis/sets.h"
 #include "profiler/cli/commands.h"
 #include "profiler/metrics/listing.h"
 #include "profiler/run/gpus.h"
@@ -15,6 +16,7 @@ namespace aqlprof::cli {
 struct CatalogueOptions {
   std::string gpu;
   std::vector<std::string> definition_files;
+  std::vector<std::string> rule_files;
   bool json = false;
 
   void add_to(CLI::App& command) {
@@ -23,6 +25,9 @@ struct CatalogueOptions {
                     "A target or a product, such as gfx90a or MI300X. Default: this machine's GPU")
         ->type_name("TARGET");
     command.add_option("-E,--extra-counters", definition_files, "More definitions, in rocprofv3's YAML")
+        ->type_name("FILE")
+        ->allow_extra_args(false);
+    command.add_option("--rules", rule_files, "More sets, in a file of rules")
         ->type_name("FILE")
         ->allow_extra_args(false);
     command.add_flag("--json", json, "Write JSON");

@@ -20,8 +20,13 @@ void list_names(const ListOptions& options) {
     }
     std::fputs("aqlprof: no supported GPU here, so this covers every target; --gpu chooses one\n", stderr);
   }
+  const analysis::Rules rules = analysis::read_rules(options.rule_files);
+  std::vector<metrics::NamedSet> sets;
+  for (const metrics::Catalogue& catalogue : catalogues) {
+    for (metrics::NamedSet& set : analysis::describe_sets({rules, catalogue})) sets.push_back(std::move(set));
+  }
   const metrics::Listing listing =
-      metrics::list_catalogues(catalogues, {}, options.patterns, options.format());
+      metrics::list_catalogues(catalogues, sets, options.patterns, options.format());
   std::fputs(listing.text.c_str(), stdout);
   std::fflush(stdout);
   for (const std::string& failure : listing.failures) notice(failure);

@@ -8,6 +8,7 @@ namespace {
 
 struct PlanOptions : CatalogueOptions {
   std::vector<std::string> names;
+  std::vector<std::string> sets;
 };
 
 void show_plan(const PlanOptions& options) {
@@ -20,6 +21,11 @@ void show_plan(const PlanOptions& options) {
   std::vector<std::string> names;
   for (const std::string& request : metrics::split_requests(options.names)) {
     for (std::string& name : catalogue.expand(request)) names.push_back(std::move(name));
+  }
+  for (const std::string& set : options.sets) {
+    const analysis::Rules rules = analysis::read_rules(options.rule_files);
+    for (std::string& name : analysis::counters_of_set({rules, catalogue}, set))
+      names.push_back(std::move(name));
   }
   const auto quantities = catalogue.resolve_all(names);
   for (const metrics::Quantity& quantity : quantities) {
@@ -36,8 +42,15 @@ void add_plan_command(CLI::App& app) {
   const auto options = std::make_shared<PlanOptions>();
   CLI::App* command = app.add_subcommand("plan", "Show how counters and metrics split into passes");
   options->add_to(*command);
-  command->add_option("NAME", options->names, "Such as SQ_WAVES, FETCH_SIZE, TCC_HIT[3] or SQ:4")->required();
-  command->callback([options] { show_plan(*options); });
+  command->add_option("NAME", options->names, "Such as SQ_WAVES, FETCH_SIZE, TCC_HIT[3] or SQ:4");
+  command->add_option("--set", options->sets, "The counters of a set, such as overview")
+      ->type_name("NAME")
+      ->delimiter(',')
+      ->allow_extra_args(false);
+  command->callback([options] {
+    if (options->names.empty() && options->sets.empty()) throw CLI::RequiredError("NAME or --set");
+    show_plan(*options);
+  });
 }
 
 }  // namespace aqlprof::cli

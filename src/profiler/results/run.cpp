@@ -20,6 +20,7 @@ metrics::Topology Agent::topology() const {
       .se_count = static_cast<uint32_t>(property("num_shader_banks")),
       .cu_count = static_cast<uint32_t>(property("cu_count")),
       .arrays_per_se = static_cast<uint32_t>(property("simd_arrays_per_engine")),
+      .cu_masks = cu_masks,
   };
   for (const auto& [key, value] : properties) topology.properties[key] = static_cast<double>(value);
   return topology;

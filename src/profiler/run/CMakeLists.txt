@@ -7,7 +7,8 @@ aqlprof_add_part(run
   name_lock.cpp saved_traces.cpp staging.cpp xml_file.cpp
   options.cpp output_path.cpp profile.cpp replayed_input.cpp request.cpp schedule.cpp substitute.cpp
   trace_parameters.cpp
-  USES aqlprof_decode aqlprof_metrics aqlprof_writers aqlprof_sim_launch aqlprof_records aqlprof_hw hsa-amd-aqlprofile64
+  USES aqlprof_analysis
+    aqlprof_decode aqlprof_metrics aqlprof_writers aqlprof_sim_launch aqlprof_records aqlprof_hw hsa-amd-aqlprofile64
     fmt::fmt-header-only ${LIBDRM_AMDGPU} nlohmann_json::nlohmann_json Threads::Threads yaml-cpp)
 target_include_directories(aqlprof_run SYSTEM PRIVATE ${LIBDRM_INCLUDE_DIR})
 # For the library to find: see dry_packets.cpp.

@@ -14,7 +14,6 @@ namespace aqlprof::run {
 namespace {
 
 using Words = std::vector<std::string>;
-constexpr size_t kLongestCounterName = 1000;
 constexpr uint64_t kLastNumber = std::numeric_limits<int64_t>::max();
 
 // Closes the gaps in `NAME : device = 0`, `NAME [ 3 ]` or `1 - 4`.
@@ -45,10 +44,6 @@ std::vector<CounterRequest> counter_requests(const Value& value) {
     const std::string lower = lower_case(word);
     size_t at = lower.find(kDevice);
     const std::string name = word.substr(0, at);
-    if (name.size() > kLongestCounterName) {
-      throw std::invalid_argument(fmt::format("{}: {} is longer than the limit of {} characters",
-                                              value.origin, in_quotes(name), kLongestCounterName));
-    }
     if (at == std::string::npos) requests.push_back({name, std::nullopt, value.origin});
     while (at != std::string::npos) {
       const size_t start = at + kDevice.size();
@@ -193,6 +188,13 @@ std::vector<Collection> read_collections(const Options& job, std::vector<std::st
       std::ranges::move(counter_requests(value), std::back_inserter(counters));
     }
     if (counters.empty()) throw std::invalid_argument(job.at("pmc")[0].origin + " names no counters");
+  }
+  for (const Value& value : job.contains("set") ? job.at("set") : Values()) {
+    if (collections.empty()) collections.push_back(chosen);
+    const Words names = split_words(value.text);
+    if (names.empty()) throw std::invalid_argument(value.origin + " names no set");
+    for (const std::string& name : names)
+      collections[0].counters.push_back({.name = name, .origin = value.origin, .is_set = true});
   }
   if (job.contains("pmc_groups")) {
     Collection& turns = collections.emplace_back(chosen);

@@ -29,7 +29,11 @@ constexpr OptionSpec no_effect(std::string_view key, std::string_view flags, Sha
 
 constexpr OptionSpec kSpecs[] = {
     {"list_avail", "-L,--list-avail", kTruth, "List the GPUs' counters"},
-    {"pmc", "--pmc", kList, "Counters and metrics: NAME, NAME[INSTANCE] or NAME:device=GPU", "NAME..."},
+    {"pmc", "--pmc", kList,
+     "Counters and metrics: NAME, NAME[INSTANCE], NAME:device=GPU, PATTERN* or NAME=FORMULA", "NAME..."},
+    {"set", "--set", kList, "Counters for `aqlprof analyze`: overview, memory, compute, lds, roofline, full",
+     "NAME..."},
+    {"rules", "--rules", kList, "More sets, in a file of rules", "FILE..."},
     {"pmc_groups", "", kList},
     {"pmc_group_interval", "", kValue},
     {"extra_counters", "-E,--extra-counters", kList, "More definitions, in rocprofv3's YAML", "FILE..."},
@@ -199,7 +203,7 @@ void add_option(Options& options, const OptionSpec& spec, Values values) {
   const auto [place, added] = options.try_emplace(std::string(spec.key), values);
   Values& earlier = place->second;
   if (added) return;
-  if (spec.key == "pmc") {
+  if (spec.key == "pmc" || spec.key == "set") {
     earlier.insert(earlier.end(), values.begin(), values.end());
   } else if (joined(earlier) != joined(values)) {
     throw std::invalid_argument(fmt::format("{} is {}, but {} is {}: give one value", first.origin,

@@ -82,7 +82,7 @@ void add_outputs(const Options& job, writers::Outputs& outputs, std::vector<std:
   outputs.stats |= is_on(job, "stats");
   outputs.summary |= is_on(job, "summary");
   // With nothing else to show, a job is for the times.
-  const bool only_times = !job.contains("pmc") && !job.contains("pmc_groups") &&
+  const bool only_times = !job.contains("pmc") && !job.contains("set") && !job.contains("pmc_groups") &&
                           !is_on(job, "advanced_thread_trace") && !job.contains("kernel_trace");
   outputs.kernel_trace |= only_times || is_on(job, "kernel_trace");
   outputs.kernel_trace |=
@@ -131,6 +131,8 @@ struct Draft {
     if (job.contains("extra_counters")) {
       for (const Value& file : job.at("extra_counters")) add_once(request.definition_files, file.text);
     }
+    for (const Value& file : job.contains("rules") ? job.at("rules") : Values())
+      add_once(request.rule_files, file.text);
     add_outputs(job, request.outputs, notices);
     for (Collection& collection : read_collections(job, notices))
       add_collection(request, std::move(collection));

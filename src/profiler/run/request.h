@@ -18,6 +18,7 @@ struct CounterRequest {
   std::optional<uint32_t> gpu;  // NAME:device=N
   std::string origin;
   size_t job = 0;  // or `pmc` line, among those that are planned together
+  bool is_set = false;
 };
 
 struct TraceRequest {
@@ -57,6 +58,7 @@ struct Request {
   results::NameForm name_form{};
   results::AgentIndex agent_index{};
   std::vector<std::string> definition_files;
+  std::vector<std::string> rule_files;
   std::vector<std::string> preload;
   std::vector<Collection> collections;
 };

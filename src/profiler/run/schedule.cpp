@@ -3,9 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <deque>
 #include <map>
 #include <stdexcept>
 
+#include "profiler/analysis/sets.h"
 #include "profiler/metrics/planner.h"
 #include "profiler/run/trace_parameters.h"
 #include "simulator/launch/provenance.h"
@@ -33,7 +35,8 @@ std::string abridged(const Names& names) {
 
 class Scheduler {
  public:
-  Scheduler(const Request& request, const std::vector<Node>& nodes, const Machine& machine) : nodes_(nodes) {
+  Scheduler(const Request& request, const std::vector<Node>& nodes, const Machine& machine)
+      : nodes_(nodes), rule_files_(request.rule_files) {
     results::Run& run = schedule_.run;
     run.simulated = machine.simulated();
     run.executed = machine.executes_kernels();
@@ -262,11 +265,41 @@ class Scheduler {
     return std::nullopt;
   }
 
-  std::vector<Share> share_out(const std::vector<CounterRequest>& requests,
+  // A set or a pattern stands for each GPU's own names. It is a mistake if no GPU has any.
+  void spell_out(const CounterRequest& request, const std::vector<uint32_t>& only,
+                 std::vector<CounterRequest>& spelt) const {
+    const size_t before = spelt.size();
+    std::string reason = request.name + " is for a GPU that is left out";
+    for (const ScheduledGpu& gpu : gpus_) {
+      if (!chosen(gpu, only) || (request.gpu && request.gpu != gpu.node->type_index)) continue;
+      try {
+        const Names names =
+            request.is_set
+                ? analysis::counters_of_set({analysis::read_rules(rule_files_), gpu.catalogue}, request.name)
+                : gpu.catalogue.expand(request.name);
+        if (!request.is_set && names == Names{request.name}) {
+          spelt.resize(before);
+          return spelt.push_back(request);
+        }
+        for (const std::string& name : names)
+          spelt.push_back({name, gpu.node->type_index, request.origin, request.job});
+      } catch (const metrics::UnknownName& error) {
+        reason = error.what();
+      }
+    }
+    if (spelt.size() == before) throw std::runtime_error(request.origin + ": " + reason);
+  }
+
+  std::vector<Share> share_out(const std::vector<CounterRequest>& written,
                                const std::vector<uint32_t>& only) {
-    if (requests.size() > metrics::kMaxRequests) {
-      throw std::runtime_error(fmt::format("{}: {} names are more than the limit of {}",
-                                           requests.back().origin, requests.size(), metrics::kMaxRequests));
+    std::vector<CounterRequest>& requests = spelt_out_.emplace_back();
+    for (const CounterRequest& request : written) {
+      request.is_set || metrics::has_wildcard(request.name) ? spell_out(request, only, requests)
+                                                            : requests.push_back(request);
+      if (std::max(written.size(), requests.size() / gpus_.size()) <= metrics::kMaxRequests) continue;
+      throw std::runtime_error(
+          fmt::format("{}: {} names are more than the limit of {}", written.back().origin,
+                      std::max(written.size(), requests.size() / gpus_.size()), metrics::kMaxRequests));
     }
     std::map<const ScheduledGpu*, std::vector<const CounterRequest*>> lists;
     for (const ScheduledGpu& gpu : gpus_) {
@@ -302,6 +335,7 @@ class Scheduler {
       shares.push_back({gpu, gpu->catalogue.resolve_all(names)});
       std::ranges::copy(names, std::back_inserter(agent_of(*gpu).requests));
       for (size_t i = 0; metrics::Quantity & quantity : gpu->catalogue.resolve_each(names)) {
+        for (const std::string& caveat : quantity.caveats) add_if_new(schedule_.notices, caveat);
         planned_[gpu].push_back({list[i++], std::move(quantity.inputs)});
       }
     }
@@ -311,7 +345,9 @@ class Scheduler {
   static constexpr size_t kMostErrors = 10;
 
   const std::vector<Node>& nodes_;
+  const std::vector<std::string>& rule_files_;
   std::vector<ScheduledGpu> gpus_;
+  std::deque<std::vector<CounterRequest>> spelt_out_;
   std::map<const ScheduledGpu*, std::vector<Planned>> planned_;
   std::vector<records::GpuJob> idle_gpus_;
   Schedule schedule_;

@@ -1,0 +1,7 @@
+aqlprof_add_test(analysis_test rules_test.cpp sources_test.cpp USES aqlprof_analysis)
+aqlprof_add_benchmark(analyze_benchmark analyze_benchmark.cpp USES aqlprof_analysis)
+if(NOT AQLPROF_BUILD_TESTS)
+  return()
+endif()
+target_compile_definitions(analysis_test PRIVATE RULES_DIR="${PROJECT_SOURCE_DIR}/src/profiler/analysis/data")
+add_dependencies(analysis_test aqlprof_command)
