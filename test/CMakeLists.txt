@@ -12,6 +12,7 @@ if(AQLPROF_BUILD_TOOLS)
   foreach(folder
       base profiler/writers
       isa simulator/execute simulator/gpu simulator/model simulator/driver simulator/checks simulator/speed
+      simulator/coverage simulator/generated simulator/matrix
       profiler/decode profiler/metrics profiler/records profiler/tool profiler/results profiler/run profiler/selftest profiler/cli
       profiler/analysis end_to_end manual)
     add_subdirectory(${folder})

@@ -54,7 +54,8 @@ const InstructionSet& instruction_set() {
     for (const auto define :
          {define_control, define_scalar_alu, define_vector_integer, define_vector_real,
           define_vector_division, define_vector_compare, define_vector_convert, define_vector_moves,
-          define_scalar_memory, define_flat_memory, define_buffer_memory, define_lds}) {
+          define_scalar_memory, define_flat_memory, define_buffer_memory, define_lds, define_matrix,
+          define_dot_products, define_narrow_convert, define_transposed_loads}) {
       define(*set);
     }
     return set;

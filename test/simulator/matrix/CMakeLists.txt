@@ -1,0 +1,1 @@
+aqlprof_add_test(matrix_test matrix_test.cpp narrow_test.cpp USES aqlprof_bare_gpu aqlprof_opcodes)
