@@ -1,7 +1,7 @@
 find_package(CLI11 REQUIRED)
 
 add_executable(aqlprof_command
-  analyze_command.cpp decode_command.cpp exec_command.cpp gpus_command.cpp list_command.cpp main.cpp
+  analyze_command.cpp code_following.cpp decode_command.cpp exec_command.cpp gpus_command.cpp list_command.cpp main.cpp
   packets_command.cpp plan_command.cpp report_command.cpp run_command.cpp selftest_command.cpp sim_command.cpp)
 target_link_libraries(aqlprof_command PRIVATE
   aqlprof_analysis aqlprof_decode aqlprof_metrics aqlprof_writers aqlprof_run aqlprof_selftest aqlprof_sim_launch

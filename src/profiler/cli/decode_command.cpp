@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <filesystem>
 #include <memory>
 #include <optional>
@@ -12,6 +13,7 @@
 #include "base/ignored_signal.h"
 #include "base/output_file.h"
 #include "base/readable.h"
+#include "profiler/cli/code_following.h"
 #include "profiler/cli/commands.h"
 #include "profiler/decode/decoder.h"
 #include "profiler/writers/trace_writer.h"
@@ -24,12 +26,14 @@ struct DecodeOptions {
   std::optional<std::string> gpu;
   std::optional<std::string> timeline;
   bool json = false;
+  CodeOptions code;
 };
 
 // Hands each trace to every writer, and reports what is wrong with it on standard error.
 class TraceReader : public decode::Listener {
  public:
   std::vector<std::unique_ptr<writers::TraceWriter>> outputs;
+  std::optional<CodeFollowing> following;
 
   // False if the file is damaged or cannot be read.
   bool read(const std::string& file, std::optional<decode::Generation> generation) {
@@ -38,7 +42,7 @@ class TraceReader : public decode::Listener {
     is_whole_ = true;
     tell(&writers::TraceWriter::begin, file);
     try {
-      tell(&writers::TraceWriter::end, decode::decode_file(file, *this, generation));
+      tell(&writers::TraceWriter::end, summary_of(file, generation));
     } catch (const std::runtime_error& error) {
       complain(error.what());
       tell(&writers::TraceWriter::fail, error.what());
@@ -53,7 +57,8 @@ class TraceReader : public decode::Listener {
   void occupancy(std::uint64_t time, std::uint32_t waves) override {
     tell(&Listener::occupancy, time, waves);
   }
-  void marker(const decode::Marker& marker) override { tell(&Listener::marker, marker); }
+  void marker(const decode::Marker& marker) override { tell_all(&Listener::marker, marker); }
+  void counters(const decode::CounterSample& sample) override { tell_all(&Listener::counters, sample); }
 
   void notice(const decode::Notice& notice) override {
     const bool is_first_damage = is_whole_ && notice.kind != decode::NoticeKind::kLostData;
@@ -72,6 +77,21 @@ class TraceReader : public decode::Listener {
     for (const auto& writer : outputs) ((*writer).*method)(arguments...);
   }
 
+  void tell_all(auto method, const auto& record) {
+    tell(method, record);
+    if (!following) return;
+    for (const auto& watcher : following->watchers()) ((*watcher).*method)(record);
+  }
+
+  decode::Summary summary_of(const std::string& file, std::optional<decode::Generation> generation) {
+    std::error_code unknown;
+    const std::uint64_t size = std::filesystem::file_size(file, unknown);
+    Progress progress("Decoding " + name_, unknown ? 0 : size);
+    if (following) return following->follow(file, *this, progress);
+    decode::Decoder decoder(*this, generation);
+    return decode::decode_file(file, decoder, &progress);
+  }
+
   void complain(std::string_view message) const { aqlprof::notice(fmt::format("{}: {}", name_, message)); }
 
   std::string name_;
@@ -80,29 +100,35 @@ class TraceReader : public decode::Listener {
 };
 
 // `--timeline *.att` is an easy slip, and would destroy the first trace.
-void refuse_to_overwrite_a_trace(const std::filesystem::path& timeline,
-                                 const std::vector<std::string>& files) {
+void refuse_to_overwrite(std::string_view flag, const std::optional<std::string>& output,
+                         const DecodeOptions& options) {
+  if (!output) return;
   std::error_code absent;
-  bool is_trace = timeline.extension() == ".att" && std::filesystem::exists(timeline, absent);
-  for (const std::string& file : files) is_trace |= std::filesystem::equivalent(timeline, file, absent);
-  if (is_trace) {
-    throw std::runtime_error("--timeline would overwrite the trace " + shown_path(timeline.native()));
+  const auto is_among = [&](const std::vector<std::string>& files) {
+    return std::ranges::any_of(
+        files, [&](auto& file) { return std::filesystem::equivalent(*output, file, absent); });
+  };
+  const bool is_trace =
+      is_among(options.files) || (output->ends_with(".att") && std::filesystem::exists(*output, absent));
+  if (is_trace || is_among(options.code.code)) {
+    throw std::runtime_error(fmt::format("{} would overwrite the {} {}", flag,
+                                         is_trace ? "trace" : "code object", shown_path(*output)));
   }
 }
 
-void decode_files(const DecodeOptions& options) {
-  std::optional<decode::Generation> generation;
+void decode_files(DecodeOptions& options) {
+  std::optional<decode::Generation>& generation = options.code.follow.generation;
   if (options.gpu) generation = decode::generation_of(*options.gpu);
+  refuse_to_overwrite("--timeline", options.timeline, options);
+  refuse_to_overwrite("--stats", options.code.stats, options);
+  refuse_to_overwrite("--issues", options.code.issues, options);
 
   StreamOutput out(stdout);
   std::optional<OutputFile> timeline;
-  std::optional<IgnoredSignal> closed_pipe;
   TraceReader reader;
-  if (options.timeline) {
-    closed_pipe.emplace(SIGPIPE);
-    refuse_to_overwrite_a_trace(*options.timeline, options.files);
+  if (!options.code.code.empty()) reader.following.emplace(options.code);
+  if (options.timeline)
     reader.outputs.push_back(writers::trace_timeline(timeline.emplace(*options.timeline)));
-  }
   reader.outputs.push_back(options.json ? writers::trace_json(out) : writers::trace_summary(out));
 
   bool all_whole = true;
@@ -112,6 +138,7 @@ void decode_files(const DecodeOptions& options) {
   }
   for (const auto& writer : reader.outputs) writer->finish();
   if (timeline) timeline->commit();
+  if (reader.following) all_whole &= reader.following->finish(options.json ? nullptr : &out);
   out.flush();
   if (!all_whole) throw CLI::RuntimeError(1);
 }
@@ -133,6 +160,23 @@ void add_decode_command(CLI::App& app) {
   command
       ->add_option("--timeline", options->timeline, "Also write a timeline for Perfetto or chrome://tracing")
       ->type_name("FILE");
+  CodeOptions& code = options->code;
+  CLI::Option* objects =
+      command
+          ->add_option("--code", code.code, "The code objects that ran, to find what each instruction cost")
+          ->type_name("FILE");
+  const auto with_code = [&](const char* flag, auto& value, const char* type, const char* help) {
+    return command->add_option(flag, value, help)->type_name(type)->needs(objects);
+  };
+  with_code("--stats", code.stats, "FILE", "Write each instruction's hits and cycles, in rocprofv3's CSV");
+  with_code("--issues", code.issues, "FILE",
+            "Write the cycle in which each wave issued each instruction, as CSV");
+  with_code("--viewer", code.viewer, "DIR", "Write the folder that ROCprof Compute Viewer opens");
+  with_code("--kernel", code.follow.kernel, "NAME",
+            "The kernel that ran, if neither the trace nor the code tells");
+  with_code("--cu", code.follow.cu, "N",
+            "The CU traced in detail; needed only for gfx9 data from the v1 API [0]")
+      ->check(CLI::Range(0, 15));
   command->callback([options] { decode_files(*options); });
 }
 

@@ -16,7 +16,8 @@ namespace aqlprof::decode {
 // Collects pieces of any size into windows for the scanner.
 class Decoder::State {
  public:
-  State(Listener& listener, std::optional<Generation> generation) : listener_(listener) {
+  State(Listener& listener, std::optional<Generation> generation, const StepOptions& steps)
+      : listener_(listener), step_options_(steps) {
     summary_.generation = generation;
   }
 
@@ -44,6 +45,8 @@ class Decoder::State {
     return summary_;
   }
 
+  std::optional<Generation> generation() const { return summary_.generation; }
+
  private:
   static constexpr std::size_t kCapacity = 64 << 10;
 
@@ -52,7 +55,11 @@ class Decoder::State {
     const Generation generation = choose_generation(header);
     summary_.generation = generation;
     if (header) summary_.engine = header->engine;
-    scanner_.emplace(generation, header ? kHeaderBytes : 0, listener_, summary_);
+    if (step_options_.listener != nullptr) {
+      steps_ = std::make_unique<StepReader>(generation, step_options_);
+      if (header) steps_->header(load_word(buffer_.data()));
+    }
+    scanner_.emplace(generation, header ? kHeaderBytes : 0, listener_, summary_, steps_.get());
     if (!header && generation != Generation::kGfx9) {
       scanner_->lose_step(0, "the header of a " + name_of(generation) + " trace is missing");
     }
@@ -89,14 +96,16 @@ class Decoder::State {
   }
 
   Listener& listener_;
+  StepOptions step_options_;
   Summary summary_;
+  std::unique_ptr<StepReader> steps_;
   std::optional<Scanner> scanner_;
   std::vector<std::uint8_t> buffer_ = std::vector<std::uint8_t>(kCapacity + Window::kSlack);
   std::size_t held_ = 0;
 };
 
-Decoder::Decoder(Listener& listener, std::optional<Generation> generation)
-    : state_(std::make_unique<State>(listener, generation)) {}
+Decoder::Decoder(Listener& listener, std::optional<Generation> generation, const StepOptions& steps)
+    : state_(std::make_unique<State>(listener, generation, steps)) {}
 
 Decoder::~Decoder() = default;
 
@@ -104,12 +113,21 @@ void Decoder::feed(std::span<const std::uint8_t> bytes) { state_->feed(bytes); }
 
 Summary Decoder::finish() { return state_->finish(); }
 
+std::optional<Generation> Decoder::generation() const { return state_->generation(); }
+
+Summary decode_file(const std::filesystem::path& path, Decoder& decoder, Progress* progress) {
+  const File file = checked(std::fopen(path.c_str(), "rb"), "cannot open the trace");
+  read_pieces(file.get(), "cannot read the trace", [&](auto piece) {
+    decoder.feed(piece);
+    if (progress != nullptr) progress->advance(piece.size());
+  });
+  return decoder.finish();
+}
+
 Summary decode_file(const std::filesystem::path& path, Listener& listener,
                     std::optional<Generation> generation) {
-  const File file = checked(std::fopen(path.c_str(), "rb"), "cannot open the trace");
   Decoder decoder(listener, generation);
-  read_pieces(file.get(), "cannot read the trace", [&](auto piece) { decoder.feed(piece); });
-  return decoder.finish();
+  return decode_file(path, decoder);
 }
 
 }  // namespace aqlprof::decode

@@ -8,7 +8,9 @@
 #include <span>
 #include <string_view>
 
+#include "base/progress.h"
 #include "profiler/decode/records.h"
+#include "profiler/decode/steps.h"
 
 namespace aqlprof::decode {
 
@@ -20,7 +22,8 @@ Generation generation_of(std::string_view target);
 class Decoder {
  public:
   // With no generation, the data must start with a header: all does but gfx9 data from the v1 API.
-  explicit Decoder(Listener& listener, std::optional<Generation> generation = {});
+  explicit Decoder(Listener& listener, std::optional<Generation> generation = {},
+                   const StepOptions& steps = {});
   ~Decoder();
 
   // The next bytes, in pieces of any size.
@@ -29,12 +32,16 @@ class Decoder {
   // Call once, after the last piece.
   Summary finish();
 
+  // Known once the header has been read.
+  std::optional<Generation> generation() const;
+
  private:
   class State;
   std::unique_ptr<State> state_;
 };
 
-// Also throws std::system_error if the file cannot be read. Messages do not name the file.
+// These also throw std::system_error if the file cannot be read. Messages do not name the file.
+Summary decode_file(const std::filesystem::path& path, Decoder& decoder, Progress* progress = nullptr);
 Summary decode_file(const std::filesystem::path& path, Listener& listener,
                     std::optional<Generation> generation = {});
 

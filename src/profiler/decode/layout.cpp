@@ -61,10 +61,7 @@ constexpr void set_tokens(Layout& layout, int step_scale, std::initializer_list<
     if (row.opcode.width != 0) token.class_base = 0;
     if (row.instruction) token.class_base = kOpcodes + static_cast<int>(*row.instruction);
 
-    std::size_t byte = 0;
-    for (char digit : row.pattern) byte = 2 * byte + (digit - '0');
-    for (; byte < layout.tokens.size(); byte += std::size_t{1} << row.pattern.size())
-      layout.tokens[byte] = token;
+    for_first_bytes(row.pattern, [&](std::size_t byte) { layout.tokens[byte] = token; });
   }
 }
 
@@ -101,7 +98,7 @@ constexpr Layout gfx9_layout() {
       {"1011", 64, bit(4)},                       // program counter
       {"1100", 48, bit(4)},                       // data from a shader
       {"1101", 32, bit(4), kIssue},
-      {"1110", 64, bit(4)},                       // counter sample
+      {"1110", 64, bit(4), kCounters},
       {"1111", 48, bit(4)},                       // compute register
   });
   set_opcodes(layout, {

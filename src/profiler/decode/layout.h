@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cstdint>
+#include <string_view>
 
 #include "profiler/decode/records.h"
 
@@ -23,6 +24,14 @@ constexpr Field bits(int low, int high) {
 }
 constexpr Field bit(int position) { return bits(position, position); }
 
+// Every first byte of a token whose lowest bits are the pattern, such as "0110".
+template <class Use>
+constexpr void for_first_bytes(std::string_view pattern, Use use) {
+  std::size_t byte = 0;
+  for (const char digit : pattern) byte = 2 * byte + (digit - '0');
+  for (; byte < 256; byte += std::size_t{1} << pattern.size()) use(byte);
+}
+
 // What a token asks for, besides moving the clock and counting an instruction.
 enum class Action : std::uint8_t {
   kNone,
@@ -39,6 +48,7 @@ enum class Action : std::uint8_t {
   kStatus,      // may say that data was lost
   kGfx9Status,  // may also say that the clock stood still
   kGfx9Clock,   // the absolute time of the last such stop
+  kCounters,
 };
 
 // Instructions are counted without a branch: every token has an entry in Layout::classes.

@@ -71,6 +71,16 @@ struct Marker {
   bool operator==(const Marker&) const = default;
 };
 
+// What four of the counters inside a gfx9 trace counted on one CU, since its last sample.
+struct CounterSample {
+  std::uint64_t time;
+  std::uint32_t cu;
+  std::uint32_t first;  // the position of the first among the counters that were asked for
+  std::array<std::uint32_t, 4> values;
+
+  bool operator==(const CounterSample&) const = default;
+};
+
 enum class NoticeKind : std::uint8_t {
   kLostData,   // the GPU says that it dropped tokens
   kTruncated,  // the data ends too early
@@ -108,6 +118,7 @@ struct Summary {
   std::array<std::uint64_t, kInstructionClassNames.size()> instructions{};
   std::array<std::uint64_t, kMarkerKindNames.size()> markers{};
   std::array<std::uint64_t, kNoticeKindNames.size()> notices{};
+  std::uint64_t counter_samples = 0;
 
   bool operator==(const Summary&) const = default;
 };
@@ -119,6 +130,7 @@ class Listener {
   virtual void wave(const Wave&) {}  // in order of end time
   virtual void occupancy(std::uint64_t /*time*/, std::uint32_t /*waves_in_flight*/) {}  // at each change
   virtual void marker(const Marker&) {}
+  virtual void counters(const CounterSample&) {}
   virtual void notice(const Notice&) {}
 };
 

@@ -43,12 +43,14 @@ inline std::uint64_t Window::word(std::uint64_t position) const {
   return head(position) | head(position + 15) << 60;
 }
 
-Scanner::Scanner(Generation generation, std::size_t header_bytes, Listener& listener, Summary& summary)
+Scanner::Scanner(Generation generation, std::size_t header_bytes, Listener& listener, Summary& summary,
+                 StepReader* steps)
     : generation_(generation),
       layout_(layout_of(generation)),
       first_block_(generation == Generation::kGfx9 ? 2 * header_bytes : 0),
       listener_(listener),
       summary_(summary),
+      steps_(steps),
       waves_(listener, summary),
       markers_(listener, summary),
       position_(2 * header_bytes) {}
@@ -56,11 +58,12 @@ Scanner::Scanner(Generation generation, std::size_t header_bytes, Listener& list
 void Scanner::scan(const Window& window, std::uint64_t stop) {
   do {
     skip_damage(window, stop);
-    read_tokens(window, stop);
+    steps_ != nullptr ? read_tokens<true>(window, stop) : read_tokens<false>(window, stop);
   } while (position_ < stop && tokens_to_skip_ != 0);
 }
 
 // The hot loop. Most tokens need no branch, and its state stays in registers.
+template <bool kReadsSteps>
 void Scanner::read_tokens(const Window& window, std::uint64_t stop) {
   const Window local = window;
   const Layout& layout = layout_;
@@ -72,6 +75,7 @@ void Scanner::read_tokens(const Window& window, std::uint64_t stop) {
     if (!token.acts(head) && position + token.nibbles <= local.end) [[likely]] {
       ++instructions_[layout.classes[token.class_index(head)]];
       time += token.cycles(head);
+      if constexpr (kReadsSteps) steps_->token(local.word(position), time);
       position += token.nibbles;
       continue;
     }
@@ -136,18 +140,22 @@ inline void Scanner::act(const Token& token, const Window& window, std::uint64_t
     return lose_step(position, fmt::format("{} ({:#06x})", fault, word & 0xFFFF));
   }
   time_ += token.cycles(word);
+  if (steps_ != nullptr) steps_->token(word, time_);
 
   switch (token.action) {
     case Action::kWaveStart:
-    case Action::kWaveStartWithTail: {
-      const Place place = place_in(layout_.start, word);
-      const std::uint64_t code = layout_.context_switch.code.of(word);
-      const bool is_switch = code >= layout_.context_switch.first && code <= layout_.context_switch.last;
-      if (!is_switch || !waves_.is_running(place)) waves_.start(place, time_);
+    case Action::kWaveStartWithTail:
+      start_wave(word);
       break;
-    }
     case Action::kWaveEnd:
       waves_.end(place_in(layout_.end, word), time_);
+      if (steps_ != nullptr) steps_->end(place_in(layout_.end, word), time_);
+      break;
+    case Action::kHeader:
+      if (steps_ != nullptr) steps_->header(word);
+      break;
+    case Action::kCounters:
+      read_counters(word);
       break;
     case Action::kImmediates:
       instructions_[kImmediateClass] += std::popcount(kImmediateSlots.of(word));
@@ -171,12 +179,35 @@ inline void Scanner::act(const Token& token, const Window& window, std::uint64_t
       if (layout_.status_is_loss(word)) lose_data(position);
       break;
     case Action::kGfx9Clock:
-      if (kGfx9ClockReserved.of(word) != 0) first_block_ = position_;  // the prefix of a further trace
+      if (kGfx9ClockReserved.of(word) != 0) {  // the prefix of a further trace
+        first_block_ = position_;
+        if (steps_ != nullptr) steps_->header(word);
+      }
       set_gfx9_clock(word);
       break;
     default:
       break;
   }
+}
+
+void Scanner::start_wave(std::uint64_t word) {
+  const Place place = place_in(layout_.start, word);
+  const std::uint64_t code = layout_.context_switch.code.of(word);
+  const bool is_switch = code >= layout_.context_switch.first && code <= layout_.context_switch.last;
+  if (!is_switch || !waves_.is_running(place)) {
+    waves_.start(place, time_);
+    if (steps_ != nullptr) steps_->start(place, word, time_);
+  }
+  if (is_switch && steps_ != nullptr) steps_->switch_context(place, time_);
+}
+
+void Scanner::read_counters(std::uint64_t word) {
+  const auto get = [word](int low, int high) { return static_cast<std::uint32_t>(bits(low, high).of(word)); };
+  ++summary_.counter_samples;
+  listener_.counters({time_,
+                      place_in(layout_.start, word).cu,
+                      4 * get(10, 11),
+                      {get(12, 24), get(25, 37), get(38, 50), get(51, 63)}});
 }
 
 void Scanner::read_time(std::uint64_t word, std::uint64_t position) {
@@ -209,12 +240,14 @@ void Scanner::set_gfx9_clock(std::uint64_t word) {
 
 void Scanner::lose_data(std::uint64_t position) {
   markers_.interrupt();
+  if (steps_ != nullptr) steps_->gap(time_);
   notify(NoticeKind::kLostData, position, "the GPU dropped tokens, so waves and instructions may be missing");
 }
 
 void Scanner::lose_step(std::uint64_t position, const std::string& cause) {
   markers_.interrupt();
   waves_.abandon(time_);
+  if (steps_ != nullptr) steps_->abandon();
   clock_origin_.reset();
   tokens_to_skip_ = kTokensToRegainStep;
   notify(NoticeKind::kCorrupt, position, cause);
@@ -232,6 +265,7 @@ void Scanner::finish(std::uint64_t end) {
            fmt::format("the data ends with {} of its waves running", waves_.running()));
   }
   waves_.abandon(time_);
+  if (steps_ != nullptr) steps_->abandon();
   summary_.cycles = time_;
   std::copy_n(instructions_.begin(), summary_.instructions.size(), summary_.instructions.begin());
 }

@@ -10,6 +10,7 @@
 #include "profiler/decode/layout.h"
 #include "profiler/decode/markers.h"
 #include "profiler/decode/records.h"
+#include "profiler/decode/step_reader.h"
 #include "profiler/decode/waves.h"
 
 namespace aqlprof::decode {
@@ -32,7 +33,8 @@ class Scanner {
   // In bytes: gfx9 says how long its clock stood still some tokens after it has started again.
   static constexpr std::size_t kLookahead = 4096;
 
-  Scanner(Generation generation, std::size_t header_bytes, Listener& listener, Summary& summary);
+  Scanner(Generation generation, std::size_t header_bytes, Listener& listener, Summary& summary,
+          StepReader* steps);
 
   // Reads the tokens that begin before `stop`. The window must go on for kLookahead, or end with the trace.
   void scan(const Window& window, std::uint64_t stop);
@@ -44,10 +46,13 @@ class Scanner {
   std::uint64_t position() const { return position_; }
 
  private:
+  template <bool kReadsSteps>
   void read_tokens(const Window& window, std::uint64_t stop);
   void skip_damage(const Window& window, std::uint64_t stop);
   const char* fault_in(const Token& token, std::uint64_t word) const;
   void act(const Token& token, const Window& window, std::uint64_t position);
+  void start_wave(std::uint64_t word);
+  void read_counters(std::uint64_t word);
   void read_time(std::uint64_t word, std::uint64_t position);
   void find_gfx9_clock(const Window& window);
   void set_gfx9_clock(std::uint64_t word);
@@ -59,6 +64,7 @@ class Scanner {
   std::uint64_t first_block_;  // the position at which the GPU began to write
   Listener& listener_;
   Summary& summary_;
+  StepReader* steps_;  // null unless instructions are followed
   WaveTracker waves_;
   MarkerReader markers_;
   std::uint64_t position_;

@@ -1,6 +1,6 @@
 aqlprof_add_part(results
   jobs.cpp latest_job.cpp
   join.cpp launch_index.cpp occupancy.cpp recording.cpp records_folder.cpp results.cpp run.cpp statistics.cpp
-  trace_digest.cpp valuation.cpp
-  USES aqlprof_decode aqlprof_metrics aqlprof_records nlohmann_json::nlohmann_json)
+  trace_digest.cpp traced_code.cpp valuation.cpp
+  USES aqlprof_metrics aqlprof_paths aqlprof_records nlohmann_json::nlohmann_json)
 target_compile_definitions(aqlprof_results PRIVATE AQLPROF_VERSION="${PROJECT_VERSION}")

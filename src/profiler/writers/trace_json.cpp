@@ -30,6 +30,12 @@ class TraceJson : public TraceWriter {
     json.close_object();
   }
 
+  void counters(const decode::CounterSample& sample) override {
+    JsonWriter& json = open_item(samples_.items());
+    json.field("time", sample.time).field("cu", sample.cu).field("first", sample.first);
+    json.field("values", sample.values).close_object();
+  }
+
   void notice(const decode::Notice& notice) override {
     JsonWriter& json = open_item(notices_.items());
     json.field("kind", name_in(decode::kNoticeKindNames, notice.kind)).field("offset", notice.offset);
@@ -71,6 +77,7 @@ class TraceJson : public TraceWriter {
     json_.close_array();
     markers_.move_to(member("markers"));
     notices_.move_to(member("notices"));
+    if (!samples_.empty()) samples_.move_to(member("counter_samples"));
   }
 
   void close_on_new_line() {
@@ -82,6 +89,7 @@ class TraceJson : public TraceWriter {
   JsonWriter json_;
   WaitingArray markers_{kSpaced};
   WaitingArray notices_{kSpaced};
+  WaitingArray samples_{kSpaced};
 };
 
 }  // namespace

@@ -41,6 +41,7 @@ class TraceSummary : public TraceWriter {
                               grouped(summary.bytes), grouped(summary.cycles)));
     print_waves(summary);
     print_instructions(summary);
+    if (summary.counter_samples != 0) line("Counters", grouped(summary.counter_samples) + " samples");
     line("Markers", tally(summary.markers, decode::kMarkerKindNames));
     line("Notices", tally(summary.notices, decode::kNoticeKindNames));
     out_.flush();  // keeps it beside the notices on standard error

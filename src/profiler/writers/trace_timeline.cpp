@@ -40,6 +40,13 @@ class TraceTimeline : public TraceWriter {
                       [&](JsonWriter& json) { write_details(json.field("cycle", marker.time), marker); });
   }
 
+  void counters(const decode::CounterSample& sample) override {
+    for (size_t i = 0; i < sample.values.size(); ++i) {
+      timeline_.count(overview_, fmt::format("counter {} on CU {}", sample.first + i, sample.cu), "events",
+                      sample.time, sample.values[i]);
+    }
+  }
+
   void notice(const decode::Notice& notice) override {
     const auto details = [&](JsonWriter& json) {
       json.field("cycle", notice.time).field("offset", notice.offset).field("cause", notice.cause);
