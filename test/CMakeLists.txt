@@ -11,7 +11,7 @@ endforeach()
 if(AQLPROF_BUILD_TOOLS)
   foreach(folder
       base profiler/writers
-      isa simulator/execute simulator/gpu simulator/model simulator/driver simulator/checks simulator/speed
+      isa simulator/execute simulator/gpu simulator/model simulator/driver simulator/checks simulator/libraries simulator/speed
       simulator/coverage simulator/generated simulator/matrix
       profiler/decode profiler/metrics profiler/records profiler/tool profiler/results profiler/run profiler/selftest profiler/cli
       profiler/analysis end_to_end manual)

@@ -1,3 +1,5 @@
+include(Hip.cmake)
+
 add_library(aqlprof_test_support STATIC process.cpp)
 target_link_libraries(aqlprof_test_support PUBLIC aqlprof_headers)
 target_include_directories(aqlprof_test_support PUBLIC ..)

@@ -65,8 +65,7 @@ const Heap::Block* Heap::holding(uint64_t address) const {
 
 std::string Heap::whereabouts(uint64_t address) const {
   if (const Block* block = holding(address)) {
-    return fmt::format("{} into {}{}", bytes_text(address - block->address), block_text(*block),
-                       block->state == Block::State::kLive ? ", which this GPU has no access to" : "");
+    return fmt::format("{} into {}", bytes_text(address - block->address), block_text(*block));
   }
   const auto after = blocks_.upper_bound(address);
   const Block* before = after != blocks_.begin() ? &std::prev(after)->second : nullptr;

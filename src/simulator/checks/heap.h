@@ -33,7 +33,7 @@ class Heap {
   const Block* holding(uint64_t address) const;
   const std::deque<Block>& held() const { return held_; }
 
-  // Where an address is that no live block holds, such as "in an allocation of 8 bytes that was freed".
+  // Such as "4 bytes before an allocation of 8 bytes at 0x1000".
   std::string whereabouts(uint64_t address) const;
 
  private:

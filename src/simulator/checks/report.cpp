@@ -24,6 +24,24 @@ class ReportWriter {
 
   void heading(std::string_view words) { text_.append("\n").append(words); }
 
+  void missed(uint64_t address, const Heap& heap) {
+    const Heap::Block* block = heap.holding(address);
+    const bool is_live = block != nullptr && block->state == Heap::Block::State::kLive;
+    row("address", fmt::format("{:#x} is {}{}", address, heap.whereabouts(address),
+                               is_live ? ", which this GPU has not been given access to" : ""));
+  }
+
+  void raced_for(uint64_t address, const Heap& heap) {
+    const Place place = find(address);
+    if (const isa::Symbol* variable =
+            place.file != nullptr ? place.file->symbol_at(place.address) : nullptr) {
+      row("address", fmt::format("{:#x} is at offset {} of {}", address, place.address - variable->address,
+                                 isa::demangled(variable->name)));
+    } else if (heap.holding(address) != nullptr) {
+      row("address", fmt::format("{:#x} is {}", address, heap.whereabouts(address)));
+    }
+  }
+
   void kernel(uint64_t descriptor) {
     const Place place = find(descriptor);
     const isa::Kernel* kernel = place.file != nullptr ? place.file->kernel_at(place.address) : nullptr;
@@ -83,9 +101,8 @@ class ReportWriter {
 std::string report_text(const execute::Report& report, uint64_t kernel, const LoadedCode& code,
                         const Heap& heap) {
   ReportWriter writer(code);
-  if (report.address) {
-    writer.row("address", fmt::format("{:#x} is {}", *report.address, heap.whereabouts(*report.address)));
-  }
+  if (report.address)
+    report.other ? writer.raced_for(*report.address, heap) : writer.missed(*report.address, heap);
   writer.kernel(kernel);
   writer.site(report.site);
   if (report.other) {

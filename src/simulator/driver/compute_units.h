@@ -6,6 +6,7 @@
 #include <string>
 #include <utility>
 
+#include "isa/disassembler.h"
 #include "simulator/driver/events.h"
 #include "simulator/driver/memory.h"
 #include "simulator/execute/executor.h"
@@ -21,7 +22,10 @@ class ComputeUnits final : public execute::Surroundings {
         memory_(memory),
         events_(events),
         on_finish_(std::move(on_finish)),
-        executor_(execute::Architecture(target), *this) {}
+        executor_(execute::Architecture(target), *this) {
+    // This finds the last function of LLVM's that waves need.
+    isa::Disassembler(target, 64).first({});
+  }
 
   execute::Executor& executor() { return executor_; }
 

@@ -52,6 +52,10 @@ KernelRun::KernelRun(AttachedGpu& gpu, execute::Launch launch) : gpu_(gpu), laun
     model_ = std::make_shared<model::Model>(plan, launch_, probes, gpu.units());
     observers.push_back(model_.get());
   }
+  if (machine_mode().check_races) {
+    launch_.one_at_a_time = true;
+    observers.push_back(&races_.emplace(gpu.chip().target, launch_, gpu.units()));
+  }
   execution_ = gpu.units().executor().start(launch_, observers);
 }
 

@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 
+#include "simulator/checks/race_check.h"
 #include "simulator/checks/wait_check.h"
 #include "simulator/driver/attached_gpu.h"
 #include "simulator/execute/executor.h"
@@ -33,6 +34,7 @@ class KernelRun {
 
   AttachedGpu& gpu_;
   execute::Launch launch_;
+  std::optional<checks::RaceCheck> races_;
   checks::WaitCheck waits_;
   std::shared_ptr<model::Model> model_;            // null if nobody would see what it finds
   std::unique_ptr<execute::Execution> execution_;  // last, so that it stops before its observers go

@@ -214,6 +214,8 @@ class Kfd {
     uint32_t id = 0;
     while (scheduler_.queues().contains(id)) ++id;
     if (id == kMostQueues) return ENOMEM;
+    // Our own threads could not load LLVM while the program waits for a kernel in a library's constructor.
+    if (machine_mode().execute) gpu->checked([&] { gpu->units(); });
 
     Queue& queue = scheduler_.queues().try_emplace(id, ++queues_made_, *gpu, events_, args).first->second;
     if (uint64_t* page = doorbells_[gpu->index()]) queue.attach_doorbell(page + id);

@@ -163,7 +163,12 @@ Site Interpreter::position() {
   const auto wave = std::ranges::min_element(waves_, {}, [](const Wave& other) {
     return other.state == Wave::State::kAtGridBarrier ? Wave::State::kRunning : other.state;
   });
-  return site_of(*wave, code_.block_at(wave->pc).operations[0].instruction, std::nullopt);
+  // Of its next few instructions, the first that reaches memory says most about what it waits for.
+  const std::vector<Operation>& next = code_.block_at(wave->pc).operations;
+  const auto telling = std::find_if(next.begin(), next.end() - 1, [](const Operation& operation) {
+    return operation.instruction.waits.joined != 0;
+  });
+  return site_of(*wave, telling->instruction, std::nullopt);
 }
 
 Site Interpreter::site_of(const Wave& wave, const Instruction& instruction,

@@ -5,7 +5,7 @@
 
 #include <numeric>
 
-#include "program.h"
+#include "support/hip_program.h"
 
 void print_sum(const int* values, size_t count) {
   const std::vector<int> copy = on_host(values, count);

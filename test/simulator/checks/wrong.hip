@@ -4,7 +4,7 @@
 #include <cassert>
 #include <csignal>
 
-#include "program.h"
+#include "support/hip_program.h"
 
 template <typename T>
 __global__ void fill(T* values, int first, int last) {
@@ -78,7 +78,9 @@ __global__ void use_semaphore() {
   asm volatile("ds_gws_sema_v gds");  // lacking
 }
 
-__global__ void run_into_data() { asm volatile(".long 0xffffffff"); }
+__global__ void run_into_data() {
+  asm volatile(".long 0xffffffff");  // garbage
+}
 
 __global__ void reverse(int* out) {
   __shared__ int tile[256];

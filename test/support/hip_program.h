@@ -1,11 +1,12 @@
-// What the HIP programs of these tests have in common. They know nothing of the simulator.
+// What the tests' HIP programs have in common. They know nothing of the simulator.
 #pragma once
 
 #include <hip/hip_runtime.h>
 
+#include <algorithm>
 #include <cstdio>
 #include <cstdlib>
-#include <cstring>
+#include <string>
 #include <vector>
 
 inline void check(hipError_t error) {
@@ -42,13 +43,12 @@ struct Case {
   void (*run)();
 };
 
-// Runs the cases that the arguments name.
+// Runs the cases that the arguments name, or else all.
 template <size_t kCount>
 int run_cases(const Case (&cases)[kCount], int argc, char** argv) {
-  for (int i = 1; i < argc; ++i) {
-    for (const Case& one : cases) {
-      if (std::strcmp(one.name, argv[i]) == 0) one.run();
-    }
+  for (const Case& one : cases) {
+    if (argc > 1 && std::find(argv + 1, argv + argc, std::string(one.name)) == argv + argc) continue;
+    one.run();
     check(hipGetLastError());
     check(hipDeviceSynchronize());
   }
