@@ -52,6 +52,25 @@ function(aqlprof_add_plugin name)
   install(TARGETS ${name} LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR}/aqlprof COMPONENT runtime)
 endfunction()
 
+# A plug-in in C that stands in front of the loader's own functions. It runs before any sanitizer is ready, and
+# needs tail calls.
+function(aqlprof_add_interposer name)
+  aqlprof_add_plugin(${name} ${ARGN} USES ${CMAKE_DL_LIBS})
+  target_compile_options(${name} PRIVATE -O2 -foptimize-sibling-calls -fno-sanitize=all)
+  target_link_options(${name} PRIVATE -fno-sanitize=all)
+endfunction()
+
+# Makes NAME fit for any program's process: it brings its own C++ library and unwinder, and shows neither. The
+# system's, once loaded, would keep out the newer ones that conda, Julia and Python's wheels bring.
+function(aqlprof_make_guest name)
+  # The sanitizers' runtimes load the system's anyway, and must see ours use them.
+  if(AQLPROF_SANITIZE OR AQLPROF_BUILD_FUZZERS)
+    return()
+  endif()
+  target_sources(${name} PRIVATE ${PROJECT_SOURCE_DIR}/src/base/own_unwinder.c)
+  target_link_options(${name} PRIVATE -static-libstdc++ -static-libgcc LINKER:--exclude-libs,ALL,--gc-sections)
+endfunction()
+
 # Lets `cmake --build . --target GROUP` build the target NAME, with the rest of its group.
 function(aqlprof_add_to_group group name)
   if(NOT TARGET ${group})

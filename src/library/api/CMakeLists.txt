@@ -8,6 +8,7 @@ aqlprof_add_library(hsa-amd-aqlprofile64
   EXPORT_AS aqlprofile VERSION 1.0.${ROCM_PATCH_VERSION})
 target_compile_definitions(hsa-amd-aqlprofile64 PRIVATE AQLPROF_DEBUG_TRACE=$<BOOL:${CMAKE_DEBUG_TRACE}>)
 set_target_properties(hsa-amd-aqlprofile64 PROPERTIES CXX_VISIBILITY_PRESET default) # exports.map decides
+aqlprof_make_guest(hsa-amd-aqlprofile64)
 
 # ROCR opens and closes the library many times. Staying loaded keeps handles valid and leaks nothing.
 target_link_options(hsa-amd-aqlprofile64 PRIVATE LINKER:-z,nodelete)

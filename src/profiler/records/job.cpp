@@ -11,6 +11,7 @@
 #include <iterator>
 #include <system_error>
 
+#include "base/preload.h"
 #include "profiler/records/codec.h"
 
 namespace aqlprof::records {
@@ -118,27 +119,19 @@ void mark_job_in_use(const char* file) {
 
 void attach_tool(std::map<std::string, std::string>& environment, const std::filesystem::path& library_dir,
                  const std::filesystem::path& job_file) {
-  const auto append = [&](const char* variable, char separator, const std::string& item) {
-    const char* inherited = std::getenv(variable);
-    std::string& list =
-        environment.try_emplace(variable, inherited != nullptr ? inherited : "").first->second;
-    list += list.empty() ? item : separator + item;
-  };
-  const std::filesystem::path tool = library_dir / "aqlprof" / "libaqlprof-tool.so";
-  if (!std::filesystem::exists(tool)) throw std::runtime_error("the tool is missing: " + tool.string());
+  const std::filesystem::path tool = library_dir / "aqlprof/libaqlprof-tool.so";
+  if (read_job(job_file).host.any())
+    add_preload(environment, library_dir / "aqlprof/libaqlprof-interposer.so");
+  // For programs that overwrite HSA_TOOLS_LIB, and for those that the interposer reaches first.
+  add_preload(environment, tool);
 
+  const char* inherited = std::getenv("HSA_TOOLS_LIB");
+  std::string& tools =
+      environment.try_emplace("HSA_TOOLS_LIB", inherited != nullptr ? inherited : "").first->second;
+  tools += (tools.empty() ? "" : " ") + escaped_for_rocr(tool);
+  // Otherwise ROCR loads no tool if the program has a profiler of its own, such as PyTorch's.
+  environment["HSA_TOOLS_ROCPROFILER_V1_TOOLS"] = "1";
   environment[kJobVariable] = std::filesystem::absolute(job_file);
-  append("HSA_TOOLS_LIB", ' ', escaped_for_rocr(tool));
-  // ROCR loads no tool at all if rocprofiler-register answers it.
-  environment["HSA_TOOLS_DISABLE_REGISTER"] = "1";
-  // For programs that overwrite HSA_TOOLS_LIB. The loader splits this list at spaces too, but not its search
-  // path.
-  if (tool.native().find(' ') == std::string::npos) {
-    append("LD_PRELOAD", ':', tool);
-  } else {
-    append("LD_LIBRARY_PATH", ':', tool.parent_path());
-    append("LD_PRELOAD", ':', tool.filename());
-  }
 }
 
 }  // namespace aqlprof::records

@@ -22,7 +22,4 @@ aqlprof_search_in(aqlprof-runtime-check)
 install(TARGETS aqlprof-runtime-check RUNTIME DESTINATION ${CMAKE_INSTALL_LIBDIR}/aqlprof COMPONENT runtime)
 add_dependencies(aqlprof_run aqlprof-runtime-check)
 
-# The loader gives an audit library a namespace of its own, where no sanitizer can run.
-aqlprof_add_plugin(aqlprof-audit audit.c)
-target_compile_options(aqlprof-audit PRIVATE -fno-sanitize=all)
-target_link_options(aqlprof-audit PRIVATE -fno-sanitize=all)
+aqlprof_add_interposer(aqlprof-redirect redirect.c)

@@ -3,8 +3,9 @@
 #include <cstdlib>
 
 #include "base/descriptor.h"
+#include "base/preload.h"
 #include "base/readable.h"
-#include "profiler/run/audit_variables.h"
+#include "profiler/run/redirect.h"
 
 namespace aqlprof::run {
 namespace {
@@ -28,18 +29,14 @@ class LoadLog {
 
 Ending run_on_our_library(const std::vector<std::string>& command, const Machine& machine,
                           const std::filesystem::path& library_dir) {
-  const std::string library = library_dir / AQLPROF_LIBRARY_NAME;
-  const std::string plugin = library_dir / "aqlprof/libaqlprof-audit.so";
-  for (const std::string& file : {library, plugin}) {
-    if (!std::filesystem::exists(file)) throw std::runtime_error("the installation lacks " + file);
-  }
+  const std::string library = library_dir / AQLPROF_LIBRARY_SONAME;
+  Environment environment = machine.environment();
+  add_preload(environment, library_dir / "aqlprof/libaqlprof-redirect.so");
+  add_preload(environment, library);
   check_program(command);
 
   const LoadLog log;
-  Environment environment = machine.environment();
-  prepend_to_list(environment, "LD_AUDIT", plugin);
-  environment[AQLPROF_AUDIT_LIBRARY] = library;
-  environment[AQLPROF_AUDIT_LOG] = log.path();
+  environment[AQLPROF_EXEC_LOG] = log.path();
   const Ending ending = machine.run(command, environment);
 
   notice(log.empty()

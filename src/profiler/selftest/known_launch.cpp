@@ -13,13 +13,13 @@
 #include <filesystem>
 #include <iostream>
 
-#include "profiler/tool/kernel_descriptor.h"
+#include "isa/descriptor.h"
 
 namespace aqlprof::selftest {
 namespace {
 
 struct Kernel {
-  tool::KernelDescriptor descriptor;
+  isa::Descriptor descriptor{};
   alignas(1024) std::array<uint32_t, 768> code{};
 };
 
@@ -31,8 +31,8 @@ Kernel make_kernel(uint32_t generation) {
 
   Kernel kernel;
   kernel.descriptor.entry_offset = offsetof(Kernel, code);
-  if (wave_size(generation) == 32) kernel.descriptor.properties = tool::KernelDescriptor::kWave32;
-  kernel.code.fill(s_endpgm);  // the GPU fetches ahead
+  if (wave_size(generation) == 32) kernel.descriptor.properties = 1 << 10;  // wave32
+  kernel.code.fill(s_endpgm);                                               // the GPU fetches ahead
   kernel.code[0] = s_sleep | 4;
   return kernel;
 }

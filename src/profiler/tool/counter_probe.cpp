@@ -37,6 +37,7 @@ CounterProbe::CounterProbe(aqlprofile_agent_handle_t agent, std::span<const metr
   check_library(aqlprofile_pmc_create_packets(&handle_, &packets_, profile, GpuMemory::allocate,
                                               GpuMemory::release, GpuMemory::copy, &memory),
                 "cannot set up the counters");
+  aqlprofile_pmc_get_values(handle_, nullptr, &sample_count_);
 }
 
 CounterProbe::~CounterProbe() { aqlprofile_pmc_delete_packets(handle_); }
@@ -66,11 +67,9 @@ void CounterProbe::close(std::vector<Packet>& packets) const {
 }
 
 void CounterProbe::collect(records::Dispatch& dispatch) {
-  const auto add = [](aqlprofile_pmc_event_t, uint64_t /*sample_id*/, uint64_t value, void* values) {
-    static_cast<std::vector<uint64_t>*>(values)->push_back(value);
-    return HSA_STATUS_SUCCESS;
-  };
-  check_library(aqlprofile_pmc_iterate_data(handle_, add, &dispatch.values), "cannot read the counters");
+  dispatch.values.resize(sample_count_);
+  check_library(aqlprofile_pmc_get_values(handle_, dispatch.values.data(), &sample_count_),
+                "cannot read the counters");
   dispatch.layout = layout_;
 }
 

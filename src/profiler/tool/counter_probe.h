@@ -27,6 +27,7 @@ class CounterProbe final : public Probe {
  private:
   aqlprofile_agent_handle_t agent_;
   uint32_t layout_;
+  uint64_t sample_count_ = 0;
   aqlprofile_handle_t handle_{};
   aqlprofile_pmc_aql_packets_t packets_{};
 };

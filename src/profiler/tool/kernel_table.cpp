@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "profiler/records/name_query.h"
-#include "profiler/tool/kernel_descriptor.h"
+#include "profiler/tool/kernel_resources.h"
 
 namespace aqlprof::tool {
 
@@ -39,8 +39,17 @@ const KernelTable::Entry& KernelTable::find(uint64_t kernel_object) {
   Entry& entry = known != loaded_.end() ? known->second : find_stranger(kernel_object);
   if (entry.count == nullptr) {
     apply_filter(executables_[entry.executable]);
-    entry.count = &*counts_.try_emplace(entry.symbol).first;
     record(kernel_object, entry);
+  }
+  return entry;
+}
+
+const KernelTable::Entry& KernelTable::renamed(uint64_t kernel_object, const std::string& name) {
+  const Entry& real = find(kernel_object);
+  Entry& entry = renamed_[{real.id, name}];
+  if (entry.id == 0) {
+    entry = {recorder_.new_kernel_id(), name};
+    record(kernel_object, entry, real.symbol);
   }
   return entry;
 }
@@ -78,13 +87,14 @@ void KernelTable::apply_filter(Executable& executable) {
     loaded_[executable.kernel_objects[i]].accepted = answers[i].accepted;
 }
 
-void KernelTable::record(uint64_t kernel_object, const Entry& entry) {
-  records::Kernel kernel{.id = entry.id, .node = gpu_.node, .symbol = entry.symbol};
+void KernelTable::record(uint64_t kernel_object, Entry& entry, const std::string& real_symbol) {
+  entry.count = &*counts_.try_emplace(entry.symbol).first;
+  records::Kernel kernel{.id = entry.id, .node = gpu_.node, .symbol = entry.symbol, .renamed = real_symbol};
   // The descriptor is in VRAM, which the CPU may be unable to reach, but the loader keeps a copy.
   const void* copy = nullptr;
   if (hsa_.loader.hsa_ven_amd_loader_query_host_address(reinterpret_cast<const void*>(kernel_object),
                                                         &copy) == HSA_STATUS_SUCCESS) {
-    read_resources(*static_cast<const KernelDescriptor*>(copy), gpu_.target, kernel);
+    read_resources(*static_cast<const isa::Descriptor*>(copy), gpu_.target, kernel);
   }
   recorder_.add(kernel);
 }

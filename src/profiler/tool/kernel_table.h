@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -33,6 +34,9 @@ class KernelTable {
   // Records a kernel that is launched for the first time.
   const Entry& find(uint64_t kernel_object);
 
+  // The same kernel under another name, with an id and a count of its own.
+  const Entry& renamed(uint64_t kernel_object, const std::string& name);
+
   // Its addresses may be given to other kernels.
   void forget(hsa_executable_t executable);
 
@@ -45,7 +49,7 @@ class KernelTable {
   void add(hsa_executable_t executable, hsa_executable_symbol_t symbol);
   Entry& find_stranger(uint64_t kernel_object);
   void apply_filter(Executable& executable);
-  void record(uint64_t kernel_object, const Entry& entry);
+  void record(uint64_t kernel_object, Entry& entry, const std::string& real_symbol = "");
 
   const Runtime& hsa_;
   hsa_agent_t agent_;
@@ -55,6 +59,7 @@ class KernelTable {
   LaunchCounts& counts_;
   std::unordered_map<uint64_t, Entry> loaded_;
   std::unordered_map<uint64_t, Executable> executables_;
+  std::map<std::pair<uint32_t, std::string>, Entry> renamed_;  // by the kernel's own id
   bool filter_failed_ = false;
 };
 

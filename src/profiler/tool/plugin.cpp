@@ -1,73 +1,27 @@
-// The tool's boundary with the HSA runtime: its entry points, and the functions that it hooks.
+// The tool's life in a process: its entry points, and what it does at a fork and at exit.
 #include <fmt/core.h>
 #include <pthread.h>
 #include <unistd.h>
 
-#include <algorithm>
-#include <atomic>
 #include <cstdlib>
 #include <fstream>
 
-#include "profiler/tool/session.h"
+#include "profiler/tool/hooks.h"
+#include "profiler/tool/host/hip.h"
+#include "profiler/tool/host/loaded.h"
 
 namespace aqlprof::tool {
 namespace {
 
-// Never destroyed at exit: the application's threads and exit handlers may use the runtime to the last.
-Runtime original;
-Context* context = nullptr;
-std::atomic<Session*> session = nullptr;
+constinit std::mutex opening;
+bool cannot_open = false;
 const HsaApiTable* attached_table = nullptr;
+bool was_offered_a_runtime = false;
 
-Queue* find_queue(const hsa_queue_t* front) {
-  const Session* current = session;
-  return current != nullptr ? current->find_queue(front) : nullptr;
-}
-
-hsa_status_t queue_create(hsa_agent_t agent, uint32_t size, hsa_queue_type32_t type,
-                          void (*on_error)(hsa_status_t, hsa_queue_t*, void*), void* data,
-                          uint32_t private_size, uint32_t group_size, hsa_queue_t** queue) {
-  std::string failure;
-  if (Session* current = session; current != nullptr && queue != nullptr) {
-    try {
-      *queue = current->create_queue(agent, {size, type, on_error, data, private_size, group_size});
-      if (*queue != nullptr) return HSA_STATUS_SUCCESS;
-    } catch (const std::runtime_error& error) {
-      failure = error.what();
-    }
-  }
-  // If this fails too, the request was at fault, and the application gets the runtime's own answer.
-  const hsa_status_t status =
-      original.core.hsa_queue_create_fn(agent, size, type, on_error, data, private_size, group_size, queue);
-  if (status == HSA_STATUS_SUCCESS && !failure.empty()) {
-    context->recorder.fail("a queue is not profiled: " + failure);
-  }
-  return status;
-}
-
-hsa_status_t queue_destroy(hsa_queue_t* queue) {
-  Session* current = session;
-  if (current != nullptr && current->destroy_queue(queue)) return HSA_STATUS_SUCCESS;
-  return original.core.hsa_queue_destroy_fn(queue);
-}
-
-// A slot is free once we are done with its packet, and the runtime too: it clears the header only after it
-// has handed the packet to us, and would wipe out one that another thread had put there meanwhile.
-template <auto Function>
-uint64_t load_read_index(const hsa_queue_t* front) {
-  const uint64_t handed_over = (original.core.*Function)(front);
-  const Queue* queue = find_queue(front);
-  return queue != nullptr ? std::min(queue->read_index(), handed_over) : handed_over;
-}
-
-// Applies a setting to the queue that runs the packets, and to the front, which answers questions about it.
-template <typename Apply, typename Front, typename... Arguments>
-hsa_status_t apply_to_both(Apply apply, Front* front, Arguments... arguments) {
-  if (Queue* queue = find_queue(front)) {
-    const hsa_status_t status = apply(queue->hardware().get(), arguments...);
-    if (static_cast<int>(status) >= HSA_STATUS_ERROR) return status;
-  }
-  return apply(front, arguments...);
+// Another library's constructor may call us before ours has run.
+uint64_t process_start() {
+  static const uint64_t start = boot_time();
+  return start;
 }
 
 hsa_status_t load_agent_code_object(hsa_executable_t executable, hsa_agent_t agent,
@@ -83,18 +37,7 @@ hsa_status_t load_agent_code_object(hsa_executable_t executable, hsa_agent_t age
   return status;
 }
 
-void hook(const ApiTable& table) {
-  CoreApiTable& core = table.core();
-  core.hsa_queue_create_fn = queue_create;
-  core.hsa_queue_destroy_fn = queue_destroy;
-  core.hsa_queue_load_read_index_relaxed_fn =
-      load_read_index<&CoreApiTable::hsa_queue_load_read_index_relaxed_fn>;
-  core.hsa_queue_load_read_index_scacquire_fn =
-      load_read_index<&CoreApiTable::hsa_queue_load_read_index_scacquire_fn>;
-  core.hsa_queue_inactivate_fn = [](hsa_queue_t* front) {
-    if (Queue* queue = find_queue(front)) queue->stop();
-    return apply_to_both(original.core.hsa_queue_inactivate_fn, front);
-  };
+void hook_executables(CoreApiTable& core) {
   core.hsa_executable_load_agent_code_object_fn = load_agent_code_object;
   core.hsa_executable_freeze_fn = [](hsa_executable_t executable, const char* options) {
     const hsa_status_t status = original.core.hsa_executable_freeze_fn(executable, options);
@@ -106,88 +49,132 @@ void hook(const ApiTable& table) {
     if (Session* current = session) current->before_destroying(executable);
     return original.core.hsa_executable_destroy_fn(executable);
   };
-  core.hsa_signal_destroy_fn = [](hsa_signal_t signal) {
-    if (Session* current = session) current->before_destroying_signal();
-    return original.core.hsa_signal_destroy_fn(signal);
-  };
-
-  AmdFunctions amd = original.amd;
-  amd.queue_cu_set_mask = [](const hsa_queue_t* front, uint32_t bits, const uint32_t* mask) {
-    return apply_to_both(original.amd.queue_cu_set_mask, front, bits, mask);
-  };
-  amd.queue_set_priority = [](hsa_queue_t* front, hsa_amd_queue_priority_t priority) {
-    return apply_to_both(original.amd.queue_set_priority, front, priority);
-  };
-  table.set_amd(amd);
 }
 
-records::Process describe_process(std::string refusal) {
-  timespec now{};
-  clock_gettime(CLOCK_BOOTTIME, &now);
-  records::Process process{.pid = static_cast<uint32_t>(getpid()),
-                           .parent_pid = static_cast<uint32_t>(getppid()),
-                           .attach_time = static_cast<uint64_t>(now.tv_sec * 1'000'000'000 + now.tv_nsec),
-                           .refusal = std::move(refusal)};
-  std::ifstream arguments("/proc/self/cmdline");
-  for (std::string argument; std::getline(arguments, argument, '\0');) process.command.push_back(argument);
-  return process;
+void hook(const ApiTable& table, Context& context) {
+  const records::HostJob& host = context.job.host;
+  hook_executables(table.core());
+  hook_queues(table);
+  hook_signals(table);
+  if (!host.any()) return;
+  if (host.copies) hook_copies(table);
+  if (host.allocations) hook_allocations(table);
+  follow_hip(context);
+  // HIP may be loaded later, and then starts the runtime again.
+  table.core().hsa_init_fn = [] {
+    if (Context* current = current_context()) follow_hip(*current);
+    return original.core.hsa_init_fn();
+  };
+  hook_hsa_calls(table, context);
 }
 
-void open_context(const records::Process& process) {
+Context* create_context(const std::string& refusal) {
   const char* job_file = std::getenv(records::kJobVariable);
   if (job_file == nullptr) throw std::runtime_error(fmt::format("{} is not set", records::kJobVariable));
   records::Job job = records::read_job(job_file);
+  records::Process process{.pid = static_cast<uint32_t>(getpid()),
+                           .parent_pid = static_cast<uint32_t>(getppid()),
+                           .attach_time = boot_time(),
+                           .refusal = refusal};
+  std::ifstream arguments("/proc/self/cmdline");
+  for (std::string argument; std::getline(arguments, argument, '\0');) process.command.push_back(argument);
   try {
-    context = new Context(std::move(job), process);
+    return new Context(std::move(job), process, process_start());
   } catch (const std::system_error& error) {
     // With no file there is no other way to fail the run, and no work has been done on a GPU yet.
     say(error.what());
     _exit(EXIT_FAILURE);
   }
+}
 
-  std::atexit([] {
-    if (const Session* current = session) current->drain();
-  });
-  // A child has neither our threads nor a usable runtime. If it starts one afresh, so do we.
-  pthread_atfork(nullptr, nullptr, [] {
-    context = nullptr;
-    session = nullptr;
-  });
+Context* open_context_once(const std::string& refusal) {
+  const std::lock_guard lock(opening);
+  if (opened_context != nullptr || cannot_open) return opened_context;
+  try {
+    opened_context = create_context(refusal);
+  } catch (const std::exception& error) {
+    cannot_open = true;
+    say(fmt::format("cannot attach: {}", error.what()));
+  }
+  return opened_context;
+}
+
+void refuse_runtime(const std::string& refusal) {
+  if (Context* context = opened_context) return context->recorder.fail(refusal);
+  say("cannot attach: " + refusal);
+  open_context_once(refusal);
+}
+
+void finish_at_exit() {
+  if (Session* current = session) current->finish();
+  Context* context = opened_context;
+  if (context == nullptr) return;
+  context->calls.finish();
+  for (auto& entry : context->histories) entry.second.lock.reset();
 }
 
 bool attach(HsaApiTable& raw_table) {
+  was_offered_a_runtime = true;
   if (session != nullptr) {
     if (&raw_table != attached_table) {
-      context->recorder.fail(
-          "the program has started a second copy of the HSA runtime, which is not profiled");
+      refuse_runtime("the program has started a second copy of the HSA runtime, which is not profiled");
     }
     return false;
   }
 
   std::optional<ApiTable> table;
-  std::string refusal;
   try {
-    table.emplace(raw_table);
-    original = table->runtime();
+    original = table.emplace(raw_table).runtime();
   } catch (const std::runtime_error& error) {
-    refusal = error.what();
-    say("cannot attach: " + refusal);
+    refuse_runtime(error.what());
+    return false;
   }
-  if (context == nullptr) open_context(describe_process(refusal));
-  if (!refusal.empty()) return false;
+  Context* context = current_context();
+  if (context == nullptr) return false;
 
+  // Only now, so that it runs before the runtime's own handlers.
+  [[maybe_unused]] static const int registered = std::atexit(finish_at_exit);
   session = new Session(original, *context);
   attached_table = &raw_table;
-  hook(*table);
+  hook(*table, *context);
   return true;
 }
 
 void detach() {
   const std::unique_ptr<Session> ending(session.exchange(nullptr));
-  if (ending) ending->drain();
+  if (ending) ending->finish();
+}
+
+[[gnu::constructor]] void on_process_start() {
+  process_start();
+  // A child has neither our threads nor a usable runtime. If it starts one afresh, so do we.
+  pthread_atfork([] { opening.lock(); }, [] { opening.unlock(); },
+                 [] {
+                   opening.unlock();
+                   opened_context = nullptr;
+                   session = nullptr;
+                 });
+}
+
+[[gnu::destructor]] void on_process_end() {
+  if (!was_offered_a_runtime && std::getenv(records::kJobVariable) != nullptr) {
+    const auto get_info = reinterpret_cast<decltype(&hsa_system_get_info)>(
+        find_loaded("libhsa-runtime64", "hsa_system_get_info"));
+    if (uint16_t version = 0;
+        get_info != nullptr && get_info(HSA_SYSTEM_INFO_VERSION_MAJOR, &version) == HSA_STATUS_SUCCESS) {
+      refuse_runtime(
+          fmt::format("process {} started the HSA runtime, which did not load the tool, so its kernels are "
+                      "not profiled. It may have changed HSA_TOOLS_LIB or HSA_TOOLS_ROCPROFILER_V1_TOOLS",
+                      getpid()));
+    }
+  }
+  if (Context* context = opened_context) context->calls.finish();
 }
 
 }  // namespace
+
+Context* open_context() { return open_context_once(""); }
+
 }  // namespace aqlprof::tool
 
 #pragma GCC visibility push(default)

@@ -1,8 +1,8 @@
+// The way out: from submission to the hardware's ring. landing.cpp has the way back.
 #include "profiler/tool/queue.h"
 
 #include <fmt/core.h>
 
-#include <chrono>
 #include <utility>
 
 #include "base/deaf_thread.h"
@@ -13,22 +13,17 @@ namespace {
 // With Device::kDepth, this keeps the ring from filling behind a barrier that blocks.
 constexpr size_t kMaxUnchecked = 64;
 
-constexpr std::chrono::seconds kDrainPatience(1);
-
 }  // namespace
 
-Queue::Queue(Device& device, hsa_queue_t* hardware)
+Queue::Queue(Device& device, std::unique_ptr<HardwareQueue> hardware)
     : device_(device),
       hsa_(device.hsa),
       id_(device.context.recorder.new_queue_id()),
-      hardware_(std::in_place, hsa_, hardware) {
+      hardware_(std::move(hardware)) {
   try {
-    hsa_.check(hsa_.amd.set_profiler_enabled(hardware, 1), "cannot time a queue");
-    for (Flight& unused : flights_) {
-      for (hsa_signal_t* signal : {&unused.timer, &unused.done}) {
-        hsa_.check(hsa_.core.hsa_signal_create_fn(1, 0, nullptr, signal), "cannot create a signal");
-      }
-    }
+    hsa_.check(hsa_.amd.set_profiler_enabled(hardware_->get(), 1), "cannot time a queue");
+    rewriting_.watch(hsa_, *hardware_);
+    add_signals();
     watcher_ = start_deaf_thread([this] { watch(); });
   } catch (const std::runtime_error&) {
     destroy_signals();
@@ -42,88 +37,101 @@ Queue::~Queue() {
   destroy_signals();
 }
 
-void Queue::stop() {
-  std::unique_lock lock(device_.mutex);
-  if (closing_.exchange(true)) return;
-  lock.unlock();
-  took_off_.notify_one();
-  watcher_.join();
-
-  lock.lock();
-  // Packets that are abandoned must not go on to write into probes that other queues will use.
-  if (landed_ != flown_) hsa_.core.hsa_queue_inactivate_fn(hardware_->get());
-  while (landed_ != flown_) land();
-  device_.turns.leave(this);
-  advance_line();
+void Queue::add_signals() {
+  // A signal that only the GPU consumes raises no interrupt, and takes none of the driver's 4,096 events.
+  const auto create = [this](uint32_t consumers) {
+    hsa_signal_t signal{};
+    hsa_.check(hsa_.core.hsa_signal_create_fn(1, consumers, &device_.agent, &signal),
+               "cannot create a signal");
+    return all_signals_.emplace_back(signal);
+  };
+  idle_signals_.push_back({create(0), create(1), rewriting_.is_intercepted() ? create(1) : hsa_signal_t{}});
 }
 
 void Queue::destroy_signals() {
-  for (const Flight& unused : flights_) {
-    for (const hsa_signal_t signal : {unused.timer, unused.done}) {
-      if (signal.handle != 0) hsa_.core.hsa_signal_destroy_fn(signal);
-    }
-  }
+  for (const hsa_signal_t signal : all_signals_) hsa_.core.hsa_signal_destroy_fn(signal);
 }
 
-void Queue::submit(std::span<const Packet> packets, uint64_t index) {
-  std::unique_lock lock(device_.mutex);
-  for (const Packet& packet : packets) {
-    pending_.push_back({packet, index,
-                        packet.is_dispatch()
-                            ? device_.describe(std::bit_cast<hsa_kernel_dispatch_packet_t>(packet), id_)
-                            : Launch{}});
-  }
-  write_index_.store(index + 1, std::memory_order_release);
-  const bool wakes = advance();
+void Queue::submit(std::span<const Submission> submissions) {
+  Lock lock(device_.mutex);
+  // This queue may come to wait for the other.
+  if (Queue* other = std::exchange(device_.last_used, this); other != nullptr && other != this)
+    other->rouse();
+  for (const Submission& submission : submissions) enqueue(submission);
+  newest_ = submissions.back().packet.completion;
+  newest_awaited_ = false;
+
+  const bool took_off = advance();
+  // One packet may wait, such as the barrier with which HIP synchronises.
+  if (pending_.size() > 1 || (!pending_.empty() && pending_.front().packet.is_dispatch())) rouse();
+  const bool wakes = took_off && !is_helped();
   // Woken under the lock, the watcher would only go to sleep on it.
   lock.unlock();
-  if (wakes) took_off_.notify_one();
+  if (wakes) wake_.notify_one();
 }
 
-void Queue::drain() {
-  using Clock = std::chrono::steady_clock;
-  const uint64_t end = closing_ ? 0 : write_index_.load();
-  uint64_t reached = read_index_;
-  for (Clock::time_point moved = Clock::now(); reached < end && Clock::now() - moved < kDrainPatience;) {
-    std::this_thread::sleep_for(std::chrono::microseconds(100));
-    const uint64_t before = std::exchange(reached, read_index_);
-    if (reached != before) moved = Clock::now();
+void Queue::enqueue(const Submission& submission) {
+  const size_t before = pending_.size();
+  Packet packet = submission.packet;
+  if (!packet.is_dispatch()) {
+    device_.check_format(packet);
+    pending_.push_back({packet});
+  } else {
+    // As a barrier, a dispatch's own wait comes before its turn.
+    if (auto extended = std::bit_cast<ExtendedDispatch>(packet);
+        packet.format() == Format::kExtendedDispatch && extended.awaited.handle != 0) {
+      pending_.push_back({wait_for(std::exchange(extended.awaited, {}))});
+      packet = std::bit_cast<Packet>(extended);
+    }
+    const bool gpu_completes = packet.completion.handle != 0 && !device_.can_complete(packet.completion);
+    if (gpu_completes) packet.completion = {};
+    pending_.push_back({.packet = packet, .launch = device_.describe(packet, id_, submission.origin)});
+    if (gpu_completes) pending_.push_back({fence(submission.packet.completion)});
   }
-  if (reached >= end) return;
-  device_.context.recorder.warn(
-      fmt::format("the program did not wait for the last {} packet(s) of queue {}; dispatches among them are "
-                  "not recorded",
-                  end - reached, id_));
+  pending_.back().read_index = submission.read_index;
+  pending_.back().index = submission.index;
+  submitted_ += pending_.size() - before;
 }
 
-// Sends all that may go now. True if the watcher had nothing to watch, and now has.
+void Queue::forget(const uint64_t* read_index) {
+  const Lock lock(device_.mutex);
+  for (Entry& entry : pending_) {
+    if (entry.read_index == read_index) entry.read_index = nullptr;
+  }
+}
+
+// Sends all that may go now. True if there was nothing to watch, and now there is.
 bool Queue::advance() {
   const uint64_t flown_before = flown_;
   bool started = false;
-  while (!pending_.empty() && !checking_ && !closing_ && flown_ - landed_ < flights_.size()) {
-    const Entry& entry = pending_.front();
+  while (!pending_.empty() && !checking_ && !closing_) {
+    Entry& entry = pending_.front();
     const bool is_dispatch = entry.packet.is_dispatch();
     // A dispatch that took its turn behind a barrier could keep out the one that the barrier waits for.
     if (unchecked_ >= (is_dispatch && device_.takes_turns() ? 1 : kMaxUnchecked)) {
-      check_barriers(entry.index);
-    } else if (is_dispatch ? start(entry) : forward(entry)) {
-      started = started || is_dispatch;
-      pending_.pop_front();
-    } else {
+      checking_ = has_room();
+      if (checking_) outgoing_.push_back(fence(take_off({}).signals.done));
       break;
     }
+    if (!(is_dispatch ? start(entry) : forward(entry))) break;
+    started = started || is_dispatch;
+    if (entry.read_index != nullptr)
+      std::atomic_ref(*entry.read_index).store(entry.index + 1, std::memory_order_release);
+    pending_.pop_front();
   }
-  if (started) device_.turns.leave(this);
+  if (started) device_.turns.leave(seat_);
+  send(flown_before);
+  return flown_before == landed_ && in_air();
+}
 
+void Queue::send(uint64_t first_flight) {
+  const bool intercepted = rewriting_.is_intercepted();
+  const uint64_t expected = intercepted ? rewriting_.delivered() + outgoing_.size() : 0;
   hardware_->write(outgoing_);
   outgoing_.clear();
-
-  if (landed_ != flown_) {
-    raise_read_index(flight(landed_).entry.index);
-  } else {
-    raise_read_index(pending_.empty() ? write_index_.load() : pending_.front().index);
-  }
-  return flown_before == landed_ && flown_ != landed_;
+  if (!intercepted || rewriting_.delivered() <= expected) return;
+  for (uint64_t number = first_flight; number != flown_; ++number)
+    flight(number).rewritten = flight(number).is_dispatch();
 }
 
 // Gives the GPU to the queues that wait for it, for as long as it has room for them.
@@ -131,141 +139,85 @@ void Queue::advance_line() {
   for (Queue* last = nullptr; device_.turns.first_in_line() != last;) {
     last = device_.turns.first_in_line();
     if (last == nullptr) break;
-    if (last->advance()) last->took_off_.notify_one();
+    if (last->advance()) last->wake_.notify_one();
   }
 }
 
 bool Queue::forward(const Entry& entry) {
   // Through this packet the application could learn that a dispatch has finished, before it is recorded.
-  if (entry.packet.waits_for_earlier() && landed_ != flown_) return false;
+  if (entry.packet.waits_for_earlier() && in_air()) return false;
   outgoing_.push_back(entry.packet);
   ++unchecked_;
+  ++finished_;
   return true;
 }
 
-bool Queue::start(const Entry& entry) {
-  const Launch& launch = entry.launch;
-  if (!device_.turns.may_start(this, launch.alone)) return false;
-  Probe* probe = launch.probes != nullptr ? launch.probes->take() : nullptr;
-  if (launch.probes != nullptr && probe == nullptr) return false;
-  device_.turns.start(this, launch.alone);
+bool Queue::start(Entry& entry) {
+  OpenProbe& series = device_.series;
+  const bool alone = entry.launch.alone || series.probe != nullptr;
+  if (!has_room() || !device_.turns.may_start(seat_, alone)) return false;
+  const bool opens = entry.launch.probes != nullptr && series.probe == nullptr;
+  Probe* probe = opens ? entry.launch.probes->take() : nullptr;
+  if (opens && probe == nullptr) return false;
+  device_.turns.start(seat_, alone);
 
-  Flight& started = take_off(entry);
-  Packet dispatch = entry.packet;
+  Flight& started = take_off({.packet = entry.packet, .launch = std::move(entry.launch)});
+  Launch& launch = started.entry.launch;
+  launch.alone = alone;
+  Packet dispatch = started.entry.packet;
   dispatch.completion = started.timed();
-  if (!launch.alone) {
-    outgoing_.push_back(dispatch);
-    return true;
-  }
+  const auto close = [&] {
+    started.closes = std::exchange(series, {});
+    started.closes.probe->close(outgoing_);
+  };
 
-  outgoing_.push_back(fence());
+  if (alone) {
+    dispatch.header |= kBarrierBit;
+    outgoing_.push_back(fence());
+    if (opens) {
+      open_probe(launch, probe);
+    } else if (series.probe != nullptr) {
+      launch.record.traced_with = series.first;
+      if (const bool paused = launch.record.id == 0; paused) close();
+    }
+  }
+  if (started.signals.mark.handle != 0) {
+    const auto header = static_cast<uint16_t>(HSA_PACKET_TYPE_BARRIER_AND | (dispatch.header & kBarrierBit));
+    outgoing_.push_back({.header = header, .completion = started.signals.mark});
+  }
+  outgoing_.push_back(dispatch);
+  if (series.probe != nullptr && --series.left == 0) close();
+  if (alone) outgoing_.push_back(fence(started.signals.done));
+  return true;
+}
+
+void Queue::open_probe(Launch& launch, Probe* probe) {
   try {
-    if (probe != nullptr) probe->open(outgoing_);
-    started.probe = probe;
+    probe->open(outgoing_);
+    device_.series = {probe, launch.probes, launch.record.id, device_.dispatches_per_probe()};
   } catch (const std::runtime_error& error) {
     launch.probes->give_back(probe);
     device_.context.recorder.fail(fmt::format("dispatch {}: {}", launch.record.id, error.what()));
   }
-  dispatch.header |= kBarrierBit;
-  outgoing_.push_back(dispatch);
-  if (started.probe != nullptr) started.probe->close(outgoing_);
-  outgoing_.push_back(fence(started.done));
-  return true;
 }
 
-void Queue::check_barriers(uint64_t index) {
-  outgoing_.push_back(fence(take_off({.index = index}).done));
-  checking_ = true;
-}
-
-Queue::Flight& Queue::take_off(const Entry& entry) {
-  Flight& next = flight(flown_++);
-  next.entry = entry;
-  next.probe = nullptr;
-  hsa_.core.hsa_signal_silent_store_relaxed_fn(next.timer, 1);
-  hsa_.core.hsa_signal_silent_store_relaxed_fn(next.done, 1);
-  return next;
-}
-
-void Queue::land() {
-  const Flight& oldest = flight(landed_++);
-  if (oldest.is_dispatch()) {
-    device_.turns.finish(this);
-    if (oldest.probe != nullptr) oldest.entry.launch.probes->give_back(oldest.probe);
-  } else {
-    checking_ = false;
-    unchecked_ = 0;
-  }
-}
-
-void Queue::raise_read_index(uint64_t index) {
-  uint64_t seen = read_index_.load(std::memory_order_relaxed);
-  while (seen < index && !read_index_.compare_exchange_weak(seen, index)) {
-  }
-}
-
-// The watcher's thread. Flights are read without the lock: nobody else touches one before it has landed.
-void Queue::watch() {
-  std::unique_lock lock(device_.mutex);
-  while (true) {
-    took_off_.wait(lock, [this] { return closing_ || landed_ != flown_; });
-    if (closing_) return;
-    const uint64_t first = landed_;
-    const uint64_t flown = flown_;
-    lock.unlock();
-
-    if (!await(flight(first))) return;
-    uint64_t end = first + 1;
-    while (end != flown && hsa_.core.hsa_signal_load_scacquire_fn(flight(end).done) < 1) ++end;
-
-    bytes_.clear();
-    for (uint64_t number = first; number != end; ++number) record(flight(number));
-    device_.context.recorder.write(bytes_);
-    for (uint64_t number = first; number != end; ++number) {
-      const Flight& finished = flight(number);
-      if (!finished.is_dispatch()) continue;
-      raise_read_index(finished.entry.index + 1);
-      if (const hsa_signal_t signal = finished.entry.packet.completion; signal.handle != 0) {
-        device_.complete(signal, finished.timed());
-      }
-    }
-
-    lock.lock();
-    while (landed_ != end) land();
-    advance();
-    advance_line();
-  }
-}
-
-// False if the queue is closed first.
-bool Queue::await(const Flight& flight) {
-  const auto since = std::chrono::steady_clock::now();
-  const std::chrono::duration<double> patience(device_.context.job.stall_seconds);
-  bool named = !flight.is_dispatch();
-  // One signal at a time: ROCR 7.0's hsa_amd_signal_wait_any indexes out of bounds when it times out.
-  while (hsa_.core.hsa_signal_wait_scacquire_fn(flight.done, HSA_SIGNAL_CONDITION_LT, 1, hsa_.clock_hz / 10,
-                                                HSA_WAIT_STATE_BLOCKED) >= 1) {
-    if (closing_) return false;
-    if (named || std::chrono::steady_clock::now() - since < patience) continue;
-    named = device_.report_stall(this, flight.entry.launch);
-  }
-  return true;
-}
-
-void Queue::record(const Flight& flight) {
-  if (!flight.is_dispatch()) return;
-  auto& dispatch = std::get<records::Dispatch>(record_) = flight.entry.launch.record;
+bool Queue::has_room() {
+  if (flown_ - landed_ == flights_.size()) return false;
   try {
-    hsa_amd_profiling_dispatch_time_t time{};
-    hsa_.check(hsa_.amd.get_dispatch_time(device_.agent, flight.timed(), &time), "cannot read its times");
-    dispatch.start = hsa_.nanoseconds(time.start);
-    dispatch.end = hsa_.nanoseconds(time.end);
-    if (flight.probe != nullptr) flight.probe->collect(dispatch);
-  } catch (const std::runtime_error& error) {
-    dispatch.values.clear();
-    device_.context.recorder.fail(fmt::format("dispatch {}: {}", dispatch.id, error.what()));
+    if (idle_signals_.empty()) add_signals();
+  } catch (const std::runtime_error&) {
+    return false;  // A flight that lands frees its signals.
   }
-  records::encode(record_, bytes_);
+  return true;
+}
+
+Queue::Flight& Queue::take_off(Entry entry) {
+  Flight& next = flight(flown_++) = {std::move(entry), idle_signals_.back()};
+  idle_signals_.pop_back();
+  for (const hsa_signal_t signal : {next.signals.done, next.signals.timer, next.signals.mark}) {
+    if (signal.handle != 0) hsa_.core.hsa_signal_silent_store_relaxed_fn(signal, 1);
+  }
+  return next;
 }
 
 }  // namespace aqlprof::tool

@@ -7,7 +7,10 @@
 #include <hsa/hsa_ven_amd_loader.h>
 
 #include <cstdint>
+#include <span>
 #include <string_view>
+
+#include "profiler/tool/newer_abi.h"
 
 namespace aqlprof::tool {
 
@@ -24,6 +27,27 @@ struct AmdFunctions {
   decltype(hsa_amd_queue_intercept_create)* intercept_create = nullptr;
   decltype(hsa_amd_queue_intercept_register)* intercept_register = nullptr;
   decltype(hsa_amd_queue_set_priority)* queue_set_priority = nullptr;
+  decltype(hsa_amd_queue_cu_get_mask)* queue_cu_get_mask = nullptr;
+  decltype(hsa_amd_signal_async_handler)* async_handler = nullptr;
+  hsa_status_t (*pointer_info)(const void*, hsa_amd_pointer_info_t*, void* (*)(size_t), uint32_t*,
+                               hsa_agent_t**) = nullptr;
+  decltype(hsa_amd_profiling_async_copy_enable)* time_copies = nullptr;
+  decltype(hsa_amd_profiling_get_async_copy_time)* get_copy_time = nullptr;
+  decltype(hsa_amd_memory_async_copy)* copy = nullptr;
+  decltype(hsa_amd_memory_async_copy_rect)* copy_rect = nullptr;
+
+  // These are null in a runtime that lacks them.
+  hsa_status_t (*copy_on_engine)(void*, hsa_agent_t, const void*, hsa_agent_t, size_t, uint32_t,
+                                 const hsa_signal_t*, hsa_signal_t, uint32_t engine, bool force) = nullptr;
+  hsa_status_t (*copy_batch)(const CopyOperation*, uint32_t count, uint32_t, const hsa_signal_t*) = nullptr;
+  hsa_status_t (*virtual_create)(hsa_amd_memory_pool_t, size_t, uint32_t type, uint64_t flags,
+                                 uint64_t* handle) = nullptr;
+  hsa_status_t (*virtual_release)(uint64_t handle) = nullptr;
+  hsa_status_t (*queue_get_info)(hsa_queue_t*, uint32_t attribute, void*) = nullptr;
+  hsa_status_t (*counted_queue_acquire)(hsa_agent_t, uint32_t type, uint32_t priority, ErrorCallback, void*,
+                                        uint64_t flags, hsa_queue_t**) = nullptr;
+  hsa_status_t (*counted_queue_release)(hsa_queue_t*) = nullptr;
+  hsa_status_t (*amd_queue_create)(hsa_agent_t, QueueDescriptor*, uint32_t count) = nullptr;
 };
 
 // The functions as they were before we hooked any.
@@ -32,12 +56,18 @@ struct Runtime {
   AmdFunctions amd;
   hsa_ven_amd_loader_1_01_pfn_t loader{};
   uint64_t clock_hz = 0;
+  bool has_intercept_markers = false;
 
   // Throws std::runtime_error, as "`action`: the runtime's words", unless the status is success.
   void check(hsa_status_t status, std::string_view action) const;
 
   uint64_t nanoseconds(uint64_t ticks) const;
   uint64_t now() const;
+
+  // Of unknown type for memory that the runtime has not seen.
+  hsa_amd_pointer_info_t about(const void* address) const;
+  bool is_gpu(hsa_agent_t agent) const;
+  uint32_t node_of(hsa_agent_t agent) const;
 };
 
 class ApiTable {
@@ -51,12 +81,18 @@ class ApiTable {
 
   Runtime runtime() const;
 
+  // The function of that place in today's AMD table, or null if this runtime lacks it.
+  void** amd_slot(size_t index) const;
+
+  // The functions of one of the root's tables, which may be null.
+  static std::span<void*> functions_of(void* table);
+  HsaApiTable& root() const { return table_; }
+
  private:
   template <typename Functions, typename Visit>
   void visit_amd(Functions& functions, Visit visit) const;
 
   HsaApiTable& table_;
-  size_t inserted_ = 0;
 };
 
 // Runs one of the runtime's iterate functions with a lambda. `iterate` takes the callback and its data.

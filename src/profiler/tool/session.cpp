@@ -4,23 +4,45 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
+#include <bit>
+#include <chrono>
+#include <thread>
+#include <utility>
 
 namespace aqlprof::tool {
 
-Session::Session(const Runtime& hsa, Context& context) : hsa_(hsa), context_(context) {
+namespace {
+
+// The application knows its queue by the front.
+struct ErrorRelay {
+  static void pass_on(hsa_status_t status, hsa_queue_t* /*source*/, void* self) {
+    const auto& relay = *static_cast<ErrorRelay*>(self);
+    relay.callback(status, relay.front, relay.data);
+  }
+
+  ErrorCallback callback = nullptr;
+  void* data = nullptr;
+  std::atomic<hsa_queue_t*> front = nullptr;
+};
+
+}  // namespace
+
+Session::Session(const Runtime& hsa, Context& context)
+    : copies(hsa, context.calls, context.recorder), hsa_(hsa), context_(context) {
   for_each<hsa_agent_t>(hsa.core.hsa_iterate_agents_fn, [this](hsa_agent_t agent) {
-    hsa_device_type_t type{};
-    hsa_.core.hsa_agent_get_info_fn(agent, HSA_AGENT_INFO_DEVICE, &type);
-    if (type == HSA_DEVICE_TYPE_GPU) add_gpu(agent);
+    if (hsa_.is_gpu(agent)) add_gpu(agent);
   });
 }
+
+Session::~Session() { context_.traces.forget_all(); }
 
 void Session::add_gpu(hsa_agent_t handle) {
   Agent& agent = agents_.emplace_back();
   agent.handle = handle;
   std::array<char, 65> name{};
   hsa_.core.hsa_agent_get_info_fn(handle, HSA_AGENT_INFO_NAME, name.data());
-  hsa_.core.hsa_agent_get_info_fn(handle, HSA_AGENT_INFO_NODE, &agent.identity.node);
+  agent.identity.node = hsa_.node_of(handle);
   agent.identity.target = name.data();
 
   const auto job = std::ranges::find(context_.job.gpus, agent.identity.node, &records::GpuJob::node);
@@ -48,44 +70,141 @@ void Session::prepare(Agent& agent) {
   if (agent.device->has_probes()) agent.enable.emplace(agent.handle, agent.device->memory);
 }
 
-hsa_queue_t* Session::create_queue(hsa_agent_t handle, const QueueRequest& request) {
-  Agent* agent = find_agent(handle);
-  if (agent == nullptr) return nullptr;
-  {
-    const std::lock_guard lock(agent->preparing);
-    if (!agent->prepared) prepare(*agent);
-    agent->prepared = true;
+hsa_status_t Session::create_queue(const QueueRequest& request, hsa_queue_t** queue) {
+  std::string failure;
+  try {
+    hsa_queue_t* front = queue != nullptr ? create_front(request) : nullptr;
+    if (front != nullptr) {
+      *queue = front;
+      return HSA_STATUS_SUCCESS;
+    }
+  } catch (const std::runtime_error& error) {
+    failure = error.what();
   }
-  if (!agent->device) return nullptr;
-
-  auto proxy = std::make_unique<Proxy>(*agent->device, request);
-  if (agent->enable) {
-    const std::lock_guard lock(agent->device->mutex);
-    proxy->queue().hardware().write({&agent->enable->packet(), 1});
-  }
-  hsa_queue_t* front = proxy->front();
-  const std::lock_guard lock(mutex_);
-  proxies_[front] = std::move(proxy);
-  return front;
+  // If this fails too, the request was at fault, and the application gets the runtime's own answer.
+  const hsa_status_t status =
+      request.create(request.size.value_or(0), request.on_error, request.error_data, queue);
+  if (status != HSA_STATUS_SUCCESS || queue == nullptr) return status;
+  if (!failure.empty()) context_.recorder.fail("a queue is not profiled: " + failure);
+  excuse(*queue);
+  return status;
 }
 
-Queue* Session::find_queue(const hsa_queue_t* front) const {
+// Null for a GPU that is left alone.
+hsa_queue_t* Session::create_front(const QueueRequest& request) {
+  Agent* agent = find_agent(request.agent);
+  if (agent == nullptr) return nullptr;
+  const std::lock_guard creating(creating_);
+  if (!agent->prepared) prepare(*agent);
+  agent->prepared = true;
+  if (!agent->device) return nullptr;
+
+  const auto relay = std::make_shared<ErrorRelay>();
+  relay->callback = request.on_error;
+  relay->data = request.error_data;
+  hsa_queue_t* created = nullptr;
+  hsa_.check(
+      request.create(HardwareQueue::kSlots, request.on_error != nullptr ? ErrorRelay::pass_on : nullptr,
+                     relay.get(), &created),
+      "cannot create its hardware queue");
+  const HardwareQueue::Release release = request.release ? request.release : hsa_.core.hsa_queue_destroy_fn;
+  auto hardware =
+      std::make_unique<HardwareQueue>(hsa_, created, [relay, release](hsa_queue_t* done) { release(done); });
+  const uint32_t size = front_size(request, *created);
+
+  std::weak_ptr<Queue>& known = queues_[created->base_address];
+  std::shared_ptr<Queue> queue = known.lock();
+  if (!queue) {
+    if (agent->enable) hardware->write({&agent->enable->packet(), 1});
+    known = queue = std::make_shared<Queue>(*agent->device, std::exchange(hardware, nullptr));
+  }
+  if (idle_doorbells_.empty()) idle_doorbells_.push_back(&doorbells_.emplace_back(hsa_));
+  auto front =
+      std::make_unique<Front>(*agent->device, *idle_doorbells_.back(), size, queue, std::move(hardware));
+  idle_doorbells_.pop_back();
+
+  hsa_queue_t* handle = relay->front = front->get();
+  const std::lock_guard lock(mutex_);
+  fronts_[handle] = std::move(front);
+  return handle;
+}
+
+uint32_t Session::front_size(const QueueRequest& request, const hsa_queue_t& hardware) const {
+  if (!request.size) return hardware.size;
+  uint32_t least = 0;
+  uint32_t most = 0;
+  hsa_.core.hsa_agent_get_info_fn(request.agent, HSA_AGENT_INFO_QUEUE_MIN_SIZE, &least);
+  hsa_.core.hsa_agent_get_info_fn(request.agent, HSA_AGENT_INFO_QUEUE_MAX_SIZE, &most);
+  if (!std::has_single_bit(*request.size) || *request.size > most) {
+    throw std::runtime_error(fmt::format("its size of {} packets is not valid", *request.size));
+  }
+  return std::max(*request.size, least);
+}
+
+hsa_queue_t* Session::hardware_of(const hsa_queue_t* front) const {
   const std::shared_lock lock(mutex_);
-  const auto found = proxies_.find(front);
-  return found != proxies_.end() ? &found->second->queue() : nullptr;
+  const auto found = fronts_.find(front);
+  return found != fronts_.end() ? found->second->hardware() : nullptr;
+}
+
+std::shared_ptr<Queue> Session::queue_of(const hsa_queue_t* front) const {
+  const std::shared_lock lock(mutex_);
+  const auto found = fronts_.find(front);
+  return found != fronts_.end() ? found->second->queue() : nullptr;
 }
 
 bool Session::destroy_queue(const hsa_queue_t* front) {
   std::unique_lock lock(mutex_);
-  const auto taken = proxies_.extract(front);
+  excused_.erase(front);
+  auto taken = fronts_.extract(front);
   lock.unlock();
-  if (taken) taken.mapped()->queue().drain();
-  return !taken.empty();
+  if (!taken) return false;
+
+  std::shared_ptr<Queue> queue = taken.mapped()->queue();
+  const void* ring = queue->hardware().get()->base_address;
+  Doorbell* doorbell = &taken.mapped()->doorbell();
+  Queue::drain(std::array{queue.get()});
+  taken = {};
+  queue.reset();
+
+  const std::lock_guard creating(creating_);
+  idle_doorbells_.push_back(doorbell);
+  if (queues_[ring].expired()) queues_.erase(ring);
+  return true;
 }
 
-void Session::drain() const {
-  const std::shared_lock lock(mutex_);
-  for (const auto& entry : proxies_) entry.second->queue().drain();
+void Session::excuse(const hsa_queue_t* queue) {
+  const std::lock_guard lock(mutex_);
+  excused_.insert(queue);
+}
+
+void Session::note_use(const hsa_queue_t* queue) {
+  if (const std::shared_lock lock(mutex_); excused_.contains(queue)) return;
+  if (const std::lock_guard lock(mutex_); !excused_.insert(queue).second) return;
+  context_.recorder.fail(
+      "the program uses a queue that aqlprof did not see it create, so its kernels are not profiled. The HSA "
+      "runtime may have a newer way to create queues than this aqlprof knows");
+}
+
+void Session::finish() {
+  std::unordered_set<std::shared_ptr<Queue>> held;
+  std::vector<Queue*> queues;
+  {
+    const std::shared_lock lock(mutex_);
+    for (const auto& entry : fronts_) {
+      if (held.insert(entry.second->queue()).second) queues.push_back(entry.second->queue().get());
+    }
+  }
+  for (Queue* stuck : Queue::drain(queues)) stuck->cut_short();
+  for (Agent& agent : agents_) {
+    if (!agent.device) continue;
+    // Never wait for the lock: a signal handler may call exit() in a thread that holds it.
+    std::unique_lock lock(agent.device->mutex, std::defer_lock);
+    for (int tries = 0; tries < 100 && !lock.try_lock(); ++tries)
+      std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    if (lock) agent.device->end_series();
+  }
+  copies.finish();
 }
 
 // Saved at once: the application may free its bytes long before the first trace.

@@ -57,17 +57,18 @@ void TraceProbe::update_markers() {
 void TraceProbe::collect(records::Dispatch& dispatch) {
   struct Walk {
     TraceStore& store;
-    const records::Dispatch& dispatch;
-  } walk{store_, dispatch};
+    uint32_t node;
+    uint64_t dispatch;
+  } walk{store_, node_, dispatch.traced_with != 0 ? dispatch.traced_with : dispatch.id};
   const auto save = [](uint32_t engine, void* data, uint64_t size, void* context) {
     const auto& state = *static_cast<Walk*>(context);
-    state.store.add_trace(state.dispatch, engine, {static_cast<const char*>(data), size});
+    state.store.add_trace(state.node, state.dispatch, engine, {static_cast<const char*>(data), size});
     return HSA_STATUS_SUCCESS;
   };
   const hsa_status_t status = aqlprofile_att_iterate_data(handle_, save, &walk);
   if (status == HSA_STATUS_ERROR_OUT_OF_RESOURCES) {
     recorder_.warn(fmt::format("the trace of dispatch {} is cut short: {}. Raise --att-buffer-size",
-                               dispatch.id, library_error()));
+                               walk.dispatch, library_error()));
   } else {
     check_library(status, "cannot read the thread trace");
   }

@@ -1,4 +1,4 @@
-// Takes a thread trace of a dispatch.
+// Takes a thread trace of a dispatch, or of several in a row.
 #pragma once
 
 #include <map>

@@ -39,10 +39,9 @@ std::vector<records::CodeObject> TraceStore::loaded_on(uint32_t node) const {
   return objects;
 }
 
-void TraceStore::add_trace(const records::Dispatch& dispatch, uint32_t engine, std::string_view data) {
-  const std::string path =
-      save(fmt::format("_{}_shader_engine_{}_{}.att", dispatch.node, engine, dispatch.id), data);
-  if (!path.empty()) recorder_.add(records::TraceFile{dispatch.id, dispatch.node, engine, path});
+void TraceStore::add_trace(uint32_t node, uint64_t dispatch, uint32_t engine, std::string_view data) {
+  const std::string path = save(fmt::format("_{}_shader_engine_{}_{}.att", node, engine, dispatch), data);
+  if (!path.empty()) recorder_.add(records::TraceFile{dispatch, node, engine, path});
 }
 
 std::string TraceStore::save(const std::string& suffix, std::string_view data) {

@@ -24,7 +24,7 @@ class TraceStore {
   void forget_all();
   std::vector<records::CodeObject> loaded_on(uint32_t node) const;
 
-  void add_trace(const records::Dispatch& dispatch, uint32_t engine, std::string_view data);
+  void add_trace(uint32_t node, uint64_t dispatch, uint32_t engine, std::string_view data);
 
  private:
   // Returns the path for the record, or nothing if it failed.

@@ -1,9 +1,9 @@
 // Decides which queues may have dispatches on a GPU: a fair readers-writer lock that never blocks.
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
-#include <vector>
+#include <deque>
+#include <utility>
 
 namespace aqlprof::tool {
 
@@ -11,32 +11,44 @@ namespace aqlprof::tool {
 template <typename Queue>
 class Turns {
  public:
-  // Takes a place in the line. The queue keeps it, for any number of dispatches, until leave().
-  bool may_start(Queue* queue, bool alone) {
-    if (std::ranges::find(line_, queue) == line_.end()) line_.push_back(queue);
-    return line_.front() == queue && std::ranges::none_of(running_, [&](const Running& other) {
-             return other.queue != queue && (alone || other.alone);
-           });
-  }
-
-  void leave(Queue* queue) { std::erase(line_, queue); }
-
-  void start(Queue* queue, bool alone) { running_.push_back({queue, alone}); }
-
-  // A queue's dispatches finish in the order in which they started.
-  void finish(Queue* queue) { running_.erase(std::ranges::find(running_, queue, &Running::queue)); }
-
-  Queue* first_in_line() const { return line_.empty() ? nullptr : line_.front(); }
-  size_t waiting_besides(Queue* queue) const { return line_.size() - std::ranges::count(line_, queue); }
-
- private:
-  struct Running {
-    Queue* queue;
-    bool alone;
+  // Each queue has one.
+  struct Seat {
+    Queue* queue = nullptr;
+    bool in_line = false;
+    size_t running = 0;
+    size_t alone = 0;  // of those
   };
 
-  std::vector<Queue*> line_;
-  std::vector<Running> running_;
+  // Takes a place in the line. The queue keeps it, for any number of dispatches, until leave().
+  bool may_start(Seat& seat, bool alone) {
+    if (!std::exchange(seat.in_line, true)) line_.push_back(&seat);
+    return line_.front() == &seat && (alone ? running_ == seat.running : alone_ == seat.alone);
+  }
+
+  void leave(Seat& seat) {
+    if (!std::exchange(seat.in_line, false)) return;
+    if (line_.front() == &seat) return line_.pop_front();
+    std::erase(line_, &seat);
+  }
+
+  void start(Seat& seat, bool alone) { count(seat, alone, 1); }
+  void finish(Seat& seat, bool alone) { count(seat, alone, -1); }
+
+  Queue* first_in_line() const { return line_.empty() ? nullptr : line_.front()->queue; }
+  size_t waiting_besides(const Seat& seat) const { return line_.size() - (seat.in_line ? 1 : 0); }
+
+ private:
+  void count(Seat& seat, bool alone, int change) {
+    running_ += change;
+    seat.running += change;
+    if (!alone) return;
+    alone_ += change;
+    seat.alone += change;
+  }
+
+  std::deque<Seat*> line_;
+  size_t running_ = 0;
+  size_t alone_ = 0;
 };
 
 }  // namespace aqlprof::tool

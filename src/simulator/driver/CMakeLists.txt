@@ -6,6 +6,7 @@ aqlprof_add_plugin(aqlprof-sim
   profiler_request.cpp queue.cpp runtime.cpp runtime_code.cpp runtime_memory.cpp runtime_signals.cpp
   scheduler.cpp session.cpp
   USES aqlprof_sim_checks aqlprof_sim_chip aqlprof_sim_gpu aqlprof_sim_model Threads::Threads ${CMAKE_DL_LIBS})
+aqlprof_make_guest(aqlprof-sim)
 # Linux's kfd_ioctl.h includes <drm/drm.h>, which Debian ships only in libdrm's folder.
 file(CREATE_LINK ${LIBDRM_INCLUDE_DIR} ${CMAKE_CURRENT_BINARY_DIR}/drm SYMBOLIC)
 target_include_directories(aqlprof-sim SYSTEM PRIVATE ${LIBDRM_INCLUDE_DIR} ${CMAKE_CURRENT_BINARY_DIR})

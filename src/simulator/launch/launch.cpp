@@ -4,6 +4,7 @@
 
 #include <fstream>
 
+#include "base/preload.h"
 #include "base/readable.h"
 #include "simulator/launch/system_files.h"
 #include "simulator/machine/machine.h"
@@ -34,25 +35,9 @@ void check_modelled(const Chip& chip) {
 }
 
 Environment loading_plugin(const std::filesystem::path& library_dir) {
-  const std::string plugin = library_dir / "aqlprof/libaqlprof-sim.so";
-  if (!std::filesystem::exists(plugin)) throw std::runtime_error("the simulator is missing: " + plugin);
-  if (library_dir.string().find(':') != std::string::npos) {
-    throw std::runtime_error("no library can be preloaded from a path with a colon: " + plugin);
-  }
   Environment environment;
-#ifdef AQLPROF_SANITIZER_RUNTIME
-  prepend_to_list(environment, "LD_PRELOAD", AQLPROF_SANITIZER_RUNTIME);
-#endif
-  // A program built with AddressSanitizer would refuse to start after any preloaded library.
-  prepend_to_list(environment, "ASAN_OPTIONS", "verify_asan_link_order=0");
   prepend_to_list(environment, "LD_LIBRARY_PATH", library_dir);
-  if (plugin.find(' ') == std::string::npos) {
-    append_to_list(environment, "LD_PRELOAD", plugin);
-  } else {
-    // LD_PRELOAD is split at spaces, and LD_LIBRARY_PATH is not.
-    append_to_list(environment, "LD_LIBRARY_PATH", library_dir / "aqlprof");
-    append_to_list(environment, "LD_PRELOAD", "libaqlprof-sim.so");
-  }
+  add_preload(environment, library_dir / "aqlprof/libaqlprof-sim.so");
   return environment;
 }
 

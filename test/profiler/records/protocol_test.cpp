@@ -48,11 +48,14 @@ TEST(Job, AttachesBesideOtherToolsFromAnyFolder) {
   folder.write("my lib/aqlprof/libaqlprof-tool.so", "");
   std::map<std::string, std::string> environment = {
       {"HSA_TOOLS_LIB", "other.so"}, {"LD_PRELOAD", "first.so"}, {"LD_LIBRARY_PATH", ""}};
-  records::attach_tool(environment, folder.path() / "my lib", "/job");
+  records::write_job(folder.path() / "job", {});
+  records::attach_tool(environment, folder.path() / "my lib", folder.path() / "job");
   EXPECT_THAT(environment["HSA_TOOLS_LIB"], testing::MatchesRegex("other.so /.*my\\\\ lib/aqlprof/.*"));
-  EXPECT_EQ(environment["LD_PRELOAD"], "first.so:libaqlprof-tool.so");
+  EXPECT_THAT(environment["LD_PRELOAD"], testing::EndsWith("first.so:libaqlprof-tool.so"));
   EXPECT_EQ(environment["LD_LIBRARY_PATH"], plugins);
-  EXPECT_EQ(environment["HSA_TOOLS_DISABLE_REGISTER"], "1");
+  EXPECT_EQ(environment["HSA_TOOLS_ROCPROFILER_V1_TOOLS"], "1");
+  EXPECT_FALSE(environment.contains("HSA_TOOLS_DISABLE_REGISTER"));
+  EXPECT_THAT(environment["ASAN_OPTIONS"], HasSubstr("verify_asan_link_order=0"));
 }
 
 class Records : public testing::Test {

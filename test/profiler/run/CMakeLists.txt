@@ -19,7 +19,7 @@ aqlprof_add_test(run_command_test command_test.cpp ending_test.cpp keeping_test.
 target_compile_definitions(run_command_test PRIVATE HSA_APP="$<TARGET_FILE:tool_test_app>"
   OTHER_LIBRARY="$<TARGET_FILE:run_other_library>" OTHER_PROFILER="$<TARGET_FILE:run_other_profiler>")
 add_dependencies(run_command_test
-  aqlprof_command aqlprof-audit aqlprof-sim aqlprof-tool run_other_library run_other_profiler tool_test_app)
+  aqlprof_command aqlprof-redirect aqlprof-sim aqlprof-tool run_other_library run_other_profiler tool_test_app)
 
 find_program(AQLPROF_HIPCC hipcc DOC "Builds the HIP program that the tests profile")
 set(hip_app "")

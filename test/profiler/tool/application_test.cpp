@@ -1,5 +1,6 @@
 // The tool inside whole programs.
 #include <csignal>
+#include <map>
 #include <set>
 
 #include "profiler/tool/profiled_run.h"
@@ -10,17 +11,6 @@ namespace {
 using records::Dispatch;
 using testing::ElementsAre;
 using testing::HasSubstr;
-
-// A sanitizer holds on to freed memory.
-constexpr bool kSanitized = !std::string_view(SANITIZERS).empty();
-
-template <typename Record, typename Value>
-std::vector<Value> column(const std::vector<Record>& records, Value Record::*field) {
-  std::vector<Value> values;
-  values.reserve(records.size());
-  for (const Record& record : records) values.push_back(record.*field);
-  return values;
-}
 
 class EachChip : public ProfiledRun, public testing::WithParamInterface<const char*> {};
 
@@ -77,6 +67,9 @@ TEST_F(ProfiledRun, DescribesEachDispatchAndSample) {
 TEST_F(ProfiledRun, ThreadsMayShareAQueue) {
   ASSERT_TRUE(is_clean(run_app({"shared-queue", "300", "4"})));
   expect_exact_waves(1200);
+  std::map<uint32_t, int> by_thread;
+  for (const Dispatch& dispatch : all<Dispatch>()) ++by_thread[dispatch.thread];
+  EXPECT_THAT(by_thread, testing::AllOf(testing::SizeIs(4), testing::Each(testing::Pair(testing::_, 300))));
 }
 
 TEST_F(ProfiledRun, StreamsThatWaitForEachOtherFinish) {
@@ -215,12 +208,25 @@ TEST_F(ProfiledRun, AQueueKeepsItsSizeAndSettings) {
   expect_exact_waves(1);
 }
 
-TEST(Plugin, BringsNoRuntimeAndExportsOnlyItsEntryPoints) {
-  const std::string plugin = AQLPROF_LIB_DIR "/aqlprof/libaqlprof-tool.so";
-  EXPECT_THAT(run({"ldd", plugin}).out,
-              testing::AllOf(HasSubstr("aqlprofile64"), Not(HasSubstr("hsa-runtime"))));
-  EXPECT_EQ(run({"nm", "-D", "--defined-only", "--just-symbols", plugin}).out,
-            "HSA_AMD_TOOL_PRIORITY\nOnLoad\nOnUnload\n");
+TEST_F(ProfiledRun, AProgramMayWaitForEachDispatchAndThenStop) {
+  ASSERT_TRUE(is_clean(run_app({"changing-habit"})));
+  expect_exact_waves(101);
+}
+
+TEST_F(ProfiledRun, ADoorbellThatTheGpuRingsIsHeard) {
+  ASSERT_TRUE(is_clean(run_app({"rung-by-gpu"})));
+  expect_exact_waves(1);
+}
+
+TEST_F(ProfiledRun, TakesNoMoreHardwareQueuesThanTheProgramAlone) {
+  use({"gfx1030"});
+  // The runtime has one of its own.
+  const auto warns = [&](uint32_t queues) {
+    return run_app({"launch", "2", std::to_string(queues)}).err.find("oversubscribed") != std::string::npos;
+  };
+  EXPECT_TRUE(warns(chips[0].cp_queues + 1));
+  EXPECT_FALSE(warns(chips[0].cp_queues - 2));
+  expect_exact_waves(2 * (chips[0].cp_queues - 2));
 }
 
 }  // namespace

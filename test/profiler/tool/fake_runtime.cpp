@@ -31,6 +31,7 @@ void add_signals(CoreApiTable& core) {
     return HSA_STATUS_SUCCESS;
   };
   core.hsa_signal_load_scacquire_fn = [](hsa_signal_t signal) { return value_of(signal).load(); };
+  core.hsa_signal_load_relaxed_fn = core.hsa_signal_load_scacquire_fn;
   core.hsa_signal_silent_store_relaxed_fn = [](hsa_signal_t signal, hsa_signal_value_t value) {
     value_of(signal).store(value, std::memory_order_relaxed);
   };
@@ -46,6 +47,12 @@ void add_signals(CoreApiTable& core) {
 }
 
 void add_queues(CoreApiTable& core) {
+  // Only packets that are run aside ask for a queue.
+  core.hsa_queue_create_fn = [](hsa_agent_t, uint32_t, hsa_queue_type32_t, tool::ErrorCallback, void*,
+                                uint32_t, uint32_t, hsa_queue_t** queue) {
+    *queue = &spare_ring();
+    return HSA_STATUS_SUCCESS;
+  };
   core.hsa_queue_destroy_fn = kSucceed;
   core.hsa_queue_inactivate_fn = kSucceed;
   core.hsa_queue_add_write_index_relaxed_fn = [](const hsa_queue_t* queue, uint64_t count) {
@@ -56,7 +63,7 @@ void add_queues(CoreApiTable& core) {
   };
   // Only doorbells are stored to.
   core.hsa_signal_store_screlease_fn = [](hsa_signal_t doorbell, hsa_signal_value_t index) {
-    auto& ring = *reinterpret_cast<FakeRing*>(doorbell.handle);
+    auto& ring = *reinterpret_cast<FakeRing*>(raw_signal(doorbell).reserved2);
     ring.rung = index + 1;
     while (ring.instant && ring.waiting() > 0) ring.run_one();
   };
@@ -88,6 +95,7 @@ void add_kernels(tool::Runtime& hsa) {
 void add_memory(tool::Runtime& hsa) {
   hsa.amd.iterate_pools = kSucceed;
   hsa.amd.allow_access = kSucceed;
+  hsa.amd.pointer_info = kSucceed;
   hsa.amd.pool_allocate = [](hsa_amd_memory_pool_t, size_t size, uint32_t, void** address) {
     return posix_memalign(address, 4096, size) == 0 ? HSA_STATUS_SUCCESS : HSA_STATUS_ERROR_OUT_OF_RESOURCES;
   };
@@ -123,6 +131,11 @@ const tool::Runtime& fake_runtime() {
   return runtime;
 }
 
+FakeRing& spare_ring() {
+  static FakeRing ring(true);
+  return ring;
+}
+
 bool FakeSignal::fired() { return value_of(handle()) == 0; }
 
 void FakeSignal::wait_and_rearm() {
@@ -133,7 +146,8 @@ void FakeSignal::wait_and_rearm() {
 FakeRing::FakeRing(bool is_instant) : hsa_queue_t{}, instant(is_instant), slots(tool::HardwareQueue::kSlots) {
   base_address = slots.data();
   size = slots.size();
-  doorbell_signal.handle = reinterpret_cast<uint64_t>(this);
+  doorbell.reserved2 = reinterpret_cast<uint64_t>(this);
+  doorbell_signal.handle = reinterpret_cast<uint64_t>(&doorbell);
 }
 
 const tool::Packet& FakeRing::run_one() {
@@ -150,6 +164,16 @@ std::vector<tool::Packet> FakeRing::run(size_t count) {
   std::vector<tool::Packet> packets(std::min(count, waiting()));
   for (tool::Packet& packet : packets) packet = run_one();
   return packets;
+}
+
+FakeLane::FakeLane(tool::Device& device, bool is_instant)
+    : ring(is_instant),
+      queue(device, std::make_unique<tool::HardwareQueue>(device.hsa, &ring)),
+      calls_(device.context.calls) {}
+
+void FakeLane::submit(const tool::Packet& packet) {
+  const tool::Submission submission{packet, &read_index_, submitted_++, calls_.origin()};
+  queue.submit({&submission, 1});
 }
 
 tool::Packet fake_dispatch(uint64_t kernel, hsa_signal_t completion) {

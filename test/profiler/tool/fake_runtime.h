@@ -34,10 +34,30 @@ struct FakeRing : hsa_queue_t {
   const tool::Packet& run_one();
 
   const bool instant;
+  amd_signal_t doorbell{.kind = AMD_SIGNAL_KIND_DOORBELL};
   std::vector<tool::Packet> slots;
   uint64_t reserved = 0;
   std::atomic<uint64_t> rung = 0;
   std::atomic<uint64_t> read = 0;
+};
+
+// What the runtime gives when it is asked for a queue. It is instant.
+FakeRing& spare_ring();
+
+// An application's queue, and the ring behind it.
+class FakeLane {
+ public:
+  FakeLane(tool::Device& device, bool is_instant);
+  void submit(const tool::Packet& packet);
+  uint64_t read_index() { return std::atomic_ref(read_index_).load(); }
+
+  FakeRing ring;
+  tool::Queue queue;
+
+ private:
+  tool::CallLog& calls_;
+  uint64_t submitted_ = 0;
+  uint64_t read_index_ = 0;
 };
 
 // Kernel 1 is called `kernel_1`, and so on.

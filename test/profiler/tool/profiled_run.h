@@ -9,6 +9,7 @@
 #include "profiler/records/name_server.h"
 #include "profiler/records/records.h"
 #include "simulator/launch/launch.h"
+#include "simulator/machine/machine.h"
 #include "support/process.h"
 
 namespace aqlprof::test {
@@ -27,7 +28,8 @@ class ProfiledRun : public testing::Test {
       job.gpus.push_back(
           {.node = static_cast<uint32_t>(chips.size()),
            .topology = {chip.target, chip.xccs, chip.xccs * chip.engines, chip.active_cus(), chip.arrays},
-           .mode = records::Counting{{{kSqWaves}}}});
+           .mode = records::Counting{{{kSqWaves}}},
+           .gpu_id = static_cast<uint32_t>(sim::kFirstGpuId + chips.size() - 1)});
     }
   }
 
@@ -39,9 +41,13 @@ class ProfiledRun : public testing::Test {
     job.name_server = names.address();
     write_job(folder.path() / "job", job);
     testing::internal::CaptureStderr();
-    const sim::Simulation simulation(chips, AQLPROF_LIB_DIR);
+    const sim::Simulation simulation(chips, AQLPROF_LIB_DIR, {.execute = execute});
     testing::internal::GetCapturedStderr();
     Environment environment = simulation.environment();
+    if (!stand_in.empty()) {
+      environment["HSA_TOOLS_LIB"] = TEST_APPS_DIR "/libtool_test_" + stand_in + ".so";
+      append_to_list(environment, "LD_PRELOAD", environment["HSA_TOOLS_LIB"]);
+    }
     records::attach_tool(environment, AQLPROF_LIB_DIR, folder.path() / "job");
 
     std::vector<std::string> command = {"timeout", "300", "env"};
@@ -85,7 +91,20 @@ class ProfiledRun : public testing::Test {
   TempDir folder;
   std::vector<sim::Chip> chips;
   records::Job job;
+  std::string stand_in;  // a library of the folder `apps`, which is loaded before the tool
+  bool execute = false;
 };
+
+// A sanitizer holds on to freed memory, and brings the system's C++ library.
+inline constexpr bool kSanitized = !std::string_view(SANITIZERS).empty();
+
+template <typename Record, typename Value>
+std::vector<Value> column(const std::vector<Record>& records, Value Record::*field) {
+  std::vector<Value> values;
+  values.reserve(records.size());
+  for (const Record& record : records) values.push_back(record.*field);
+  return values;
+}
 
 inline testing::AssertionResult is_clean(const Outcome& outcome) {
   if (outcome.code == 0 && outcome.err.find("aqlprof:") == std::string::npos)

@@ -34,16 +34,11 @@ std::vector<std::string> kinds(const std::vector<tool::Packet>& packets) {
   return result;
 }
 
-struct Lane {
-  explicit Lane(tool::Device& device) : queue(device, &ring) {}
-  void submit(const tool::Packet& packet) { queue.submit({&packet, 1}, submitted++); }
+struct Lane : FakeLane {
+  explicit Lane(tool::Device& device) : FakeLane(device, false) {}
   bool gets_packets() {
     return eventually([&] { return ring.waiting() > 0; });
   }
-
-  FakeRing ring{false};
-  tool::Queue queue;
-  uint64_t submitted = 0;
 };
 
 class Queues : public testing::Test {
@@ -151,7 +146,7 @@ TEST_F(Queues, RecordADispatchBeforeItsEndCanBeSeen) {
   Lane& lane = add_lane();
   lane.submit(fake_dispatch(kPlain, done.handle()));
   lane.submit(tool::fence());
-  EXPECT_EQ(lane.queue.read_index(), 0U);
+  EXPECT_EQ(lane.read_index(), 1U);
   EXPECT_THAT(kinds(lane.ring.run()), ElementsAre("dispatch"));
 
   ASSERT_TRUE(lane.gets_packets());
@@ -167,13 +162,13 @@ TEST_F(Queues, NeverFillTheRingNorBlockTheApplication) {
   constexpr uint64_t kEach = 2 * tool::HardwareQueue::kSlots;
   for (uint64_t i = 0; i < kEach; ++i) lane.submit(tool::fence());
   for (uint64_t i = 0; i < kEach; ++i) lane.submit(fake_dispatch(kProfiled));
-  EXPECT_LT(lane.queue.read_index(), 100U);
+  EXPECT_LT(lane.read_index(), 100U);
 
   EXPECT_TRUE(eventually([&] {
     lane.ring.run();
-    return lane.queue.read_index() == 2 * kEach;
+    return dispatches().size() == kEach;
   }));
-  EXPECT_EQ(dispatches().size(), kEach);
+  EXPECT_EQ(lane.read_index(), 2 * kEach);
 }
 
 TEST_F(Queues, GiveUpTheirTurnWhenStopped) {
@@ -183,6 +178,31 @@ TEST_F(Queues, GiveUpTheirTurnWhenStopped) {
   next.submit(fake_dispatch(kProfiled));
   stuck.queue.stop();
   EXPECT_EQ(next.ring.waiting(), 6U);
+}
+
+TEST_F(Queues, StopTheProfileOfAKernelThatTheyAbandon) {
+  Lane& lane = add_lane();
+  lane.submit(fake_dispatch(kProfiled));
+  const std::vector<tool::Packet> started = lane.ring.run(3);
+  const uint64_t before = spare_ring().read;
+  lane.queue.stop();
+  ASSERT_EQ(spare_ring().read - before, 3U);
+  EXPECT_EQ(spare_ring().slots[before + 1].body, lane.ring.slots[4].body);
+}
+
+TEST_F(Queues, AreLandedByAThreadThatWaits) {
+  Lane& lane = add_lane();
+  for (int i = 0; i < 50; ++i) {
+    lane.submit(fake_dispatch(kProfiled, done.handle()));
+    lane.ring.run();
+    lane.queue.help({done.handle()});
+    done.wait_and_rearm();
+    ASSERT_EQ(dispatches().size(), i + 1U);
+  }
+  // With no help, the dozing watcher takes over.
+  lane.submit(fake_dispatch(kProfiled, done.handle()));
+  lane.ring.run();
+  EXPECT_TRUE(eventually([&] { return done.fired(); }));
 }
 
 TEST_F(Queues, NameAKernelThatStalls) {

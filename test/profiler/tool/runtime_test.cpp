@@ -1,7 +1,8 @@
 // The API table's layouts, and kernel descriptors.
 #include <gmock/gmock.h>
 
-#include "profiler/tool/kernel_descriptor.h"
+#include "profiler/tool/host/hsa_functions.h"
+#include "profiler/tool/kernel_resources.h"
 #include "profiler/tool/runtime.h"
 
 namespace aqlprof::test {
@@ -43,7 +44,31 @@ TEST(ApiTable, AgreesWithTheHeadersOfThisBuild) {
   EXPECT_SLOT(intercept_create, queue_intercept_create);
   EXPECT_SLOT(intercept_register, queue_intercept_register);
   EXPECT_SLOT(queue_set_priority, queue_set_priority);
+  EXPECT_SLOT(queue_cu_get_mask, queue_cu_get_mask);
+  EXPECT_SLOT(async_handler, signal_async_handler);
+  EXPECT_SLOT(pointer_info, pointer_info);
+  EXPECT_SLOT(time_copies, profiling_async_copy_enable);
+  EXPECT_SLOT(get_copy_time, profiling_get_async_copy_time);
+  EXPECT_SLOT(copy, memory_async_copy);
+  EXPECT_SLOT(copy_rect, memory_async_copy_rect);
 #undef EXPECT_SLOT
+}
+
+TEST(ApiTable, HasTheNewerFunctionsOnlyWhereItsSizeSaysSo) {
+  Tables rocr70(3, 2, 616);
+  EXPECT_EQ(tool::ApiTable(rocr70.root).amd().counted_queue_acquire, nullptr);
+  Tables newest(3, 2, 744);
+  const tool::AmdFunctions amd = tool::ApiTable(newest.root).amd();
+  EXPECT_EQ(offset_in(amd.counted_queue_acquire), 624U);
+  EXPECT_EQ(offset_in(amd.counted_queue_release), 632U);
+  EXPECT_EQ(offset_in(amd.amd_queue_create), 704U);
+  const auto name_at = [](auto* function) { return tool::kAmdFunctions.at((offset_in(function) - 16) / 8); };
+  EXPECT_EQ(name_at(amd.copy_on_engine), "hsa_amd_memory_async_copy_on_engine");
+  EXPECT_EQ(name_at(amd.copy_batch), "hsa_amd_memory_async_batch_copy");
+  EXPECT_EQ(name_at(amd.virtual_create), "hsa_amd_vmem_handle_create");
+  EXPECT_EQ(name_at(amd.virtual_release), "hsa_amd_vmem_handle_release");
+  EXPECT_EQ(name_at(amd.queue_get_info), "hsa_amd_queue_get_info");
+  EXPECT_EQ(sizeof(ApiTableVersion) + 8 * tool::kCoreFunctions.size(), sizeof(CoreApiTable));
 }
 
 TEST(ApiTable, KnowsEveryRelease) {
@@ -76,11 +101,11 @@ TEST(ApiTable, RefusesOthersByName) {
 
 TEST(KernelDescriptor, IsReadByItsTargetsRules) {
   // 10 blocks of vector registers, SGPR field 5, WGP mode; the first AGPR is v48; wave32.
-  const tool::KernelDescriptor descriptor{.lds_bytes = 100,
-                                          .scratch_bytes = 16,
-                                          .rsrc3 = 11,
-                                          .rsrc1 = 9 | 5 << 6 | 1 << 29,
-                                          .properties = 1 << 10};
+  const isa::Descriptor descriptor{.lds_bytes = 100,
+                                   .scratch_bytes = 16,
+                                   .rsrc3 = 11,
+                                   .rsrc1 = 9 | 5 << 6 | 1 << 29,
+                                   .properties = 1 << 10};
   const auto resources = [&](const char* target) {
     records::Kernel kernel;
     tool::read_resources(descriptor, target, kernel);

@@ -1,4 +1,4 @@
-// The tool's host cost for each dispatch, with 5 counters on gfx90a.
+// The tool's host cost for each dispatch, with 5 counters on gfx90a, and for each traced call.
 //
 // The GPU and the runtime are stand-ins that cost almost nothing. `cpu_per_dispatch` is the time of all
 // threads, in user and system mode, from the doorbell until the record is in a real file and the application
@@ -7,7 +7,9 @@
 
 #include <deque>
 
+#include "profiler/records/name_server.h"
 #include "profiler/tool/fake_runtime.h"
+#include "profiler/tool/host/wrapper.h"
 #include "support/process.h"
 
 namespace aqlprof::test {
@@ -28,22 +30,22 @@ records::Job five_counters(const std::filesystem::path& folder) {
   return job;
 }
 
-void report_per_dispatch(benchmark::State& state, int64_t dispatches) {
-  state.counters["cpu_per_dispatch"] =
-      benchmark::Counter(static_cast<double>(dispatches),
+void report_each(benchmark::State& state, const char* name, int64_t count) {
+  state.counters[name] =
+      benchmark::Counter(static_cast<double>(count),
                          benchmark::Counter::kIsIterationInvariantRate | benchmark::Counter::kInvert);
 }
 
 // The application submits `ahead` dispatches before each wait.
 void application(tool::Device& device, int64_t ahead) {
   FakeSignal done;
-  FakeRing ring(true);
-  tool::Queue queue(device, &ring);
-  for (int64_t index = 0; index < kDispatches; ++index) {
-    const bool waits = (index + 1) % ahead == 0;
-    const tool::Packet packet = fake_dispatch(1, waits ? done.handle() : hsa_signal_t{});
-    queue.submit({&packet, 1}, index);
-    if (waits) done.wait_and_rearm();
+  FakeLane lane(device, true);
+  for (int64_t index = 1; index <= kDispatches; ++index) {
+    const bool waits = index % ahead == 0;
+    lane.submit(fake_dispatch(1, waits ? done.handle() : hsa_signal_t{}));
+    if (!waits) continue;
+    lane.queue.help({done.handle()});  // as the hook of hsa_signal_wait does
+    done.wait_and_rearm();
   }
 }
 
@@ -64,7 +66,7 @@ void profiled_dispatch(benchmark::State& state) {
   if (file_size(context.recorder.path()) < dispatches * kSamples * sizeof(uint64_t)) {
     state.SkipWithError("the counters were not recorded");
   }
-  report_per_dispatch(state, dispatches);
+  report_each(state, "cpu_per_dispatch", dispatches);
 }
 BENCHMARK(profiled_dispatch)
     ->ArgNames({"ahead", "gpus"})
@@ -91,7 +93,7 @@ void limit_of_dispatch(benchmark::State& state) {
       if (index % state.range(0) == 0) writer.write(bytes);
     }
   }
-  report_per_dispatch(state, kDispatches);
+  report_each(state, "cpu_per_dispatch", kDispatches);
 }
 BENCHMARK(limit_of_dispatch)
     ->ArgName("batch")
@@ -100,5 +102,93 @@ BENCHMARK(limit_of_dispatch)
     ->Iterations(1)
     ->Unit(benchmark::kMillisecond);
 
+// Each kernel is launched once, on the queues in turn. It has an executable of its own, so each is one
+// question to the filter.
+void big_program(benchmark::State& state) {
+  const TempDir folder;
+  records::Job job = five_counters(folder.path());
+  job.filter.include = "kernel_[0-9]*[02468]$";
+  const records::NameServer names(job.filter);
+  job.name_server = names.address();
+  tool::Context context(job, {});
+  tool::Device device(fake_runtime(), context, hsa_agent_t{}, records::GpuSeen{}, context.job.gpus[0]);
+  device.set_up_probes();
+  for (auto _ : state) {
+    std::deque<FakeLane> lanes;
+    std::vector<tool::Queue*> queues;
+    for (int64_t i = 0; i < state.range(1); ++i) queues.push_back(&lanes.emplace_back(device, true).queue);
+    for (int64_t kernel = 1; kernel <= state.range(0); ++kernel)
+      lanes[kernel % lanes.size()].submit(fake_dispatch(kernel));
+    tool::Queue::drain(queues);
+  }
+  if (records::tally_records(folder.path()).selected != static_cast<uint64_t>(state.range(0) / 2)) {
+    state.SkipWithError("the filter's half was not recorded");
+  }
+}
+BENCHMARK(big_program)
+    ->ArgNames({"kernels", "queues"})
+    ->Args({3'000, 1})
+    ->Args({30'000, 1})
+    ->Args({3'000, 100})
+    ->Args({30'000, 1'000})
+    ->MeasureProcessCPUTime()
+    ->Iterations(1)
+    ->Unit(benchmark::kMillisecond);
+
+struct OneFunction {
+  static constexpr records::Domain kDomain = records::Domain::kHsaCore;
+  static constexpr std::array<std::string_view, 1> kNames = {"hsa_signal_load_relaxed"};
+  static constexpr size_t kWords = 12;
+
+  static uintptr_t nothing() { return 0; }
+  static void* next(size_t /*index*/) { return reinterpret_cast<void*>(nothing); }
+};
+
+// A function that does nothing, through its wrapper and into a real file.
+void traced_call(benchmark::State& state) {
+  constexpr int64_t kCalls = 1'000'000;
+  const TempDir folder;
+  tool::Context context({.records = folder.path(), .host = {.domains = {OneFunction::kDomain}}}, {});
+  tool::opened_context = &context;
+  const auto function = reinterpret_cast<uintptr_t (*)()>(tool::Wrappers<OneFunction>::at(0));
+  for (auto _ : state) {
+    std::vector<std::jthread> threads(state.range(0));
+    for (std::jthread& thread : threads) {
+      thread = std::jthread([function] {
+        for (int64_t i = 0; i < kCalls; ++i) function();
+      });
+    }
+  }
+  if (records::tally_records(folder.path()).traced != static_cast<uint64_t>(kCalls * state.range(0))) {
+    state.SkipWithError("the calls were not recorded");
+  }
+  report_each(state, "cpu_per_call", kCalls * state.range(0));
+}
+BENCHMARK(traced_call)
+    ->ArgName("threads")
+    ->Arg(1)
+    ->Arg(2)
+    ->Arg(8)
+    ->MeasureProcessCPUTime()
+    ->Iterations(1)
+    ->Unit(benchmark::kMillisecond);
+
+// The limit: two readings of the clock, and the record's bytes into a file.
+void limit_of_call(benchmark::State& state) {
+  constexpr int64_t kAtOnce = 1000;
+  const TempDir folder;
+  records::RecordWriter writer(folder.path(), 1);
+  std::string bytes;
+  for (int64_t i = 0; i < kAtOnce; ++i) encode(records::Span(), OneFunction::kNames[0], bytes);
+  for (auto _ : state) {
+    for (int64_t i = 0; i < 2 * kAtOnce; ++i) benchmark::DoNotOptimize(tool::boot_time());
+    writer.write(bytes);
+  }
+  report_each(state, "cpu_per_call", kAtOnce);
+}
+BENCHMARK(limit_of_call)->Iterations(1000)->Unit(benchmark::kMillisecond);
+
 }  // namespace
 }  // namespace aqlprof::test
+
+aqlprof::tool::Context* aqlprof::tool::open_context() { return nullptr; }

@@ -1,6 +1,7 @@
 // Thread traces of whole programs.
 #include <aqlprofile-sdk/aql_profile_v2.h>
 
+#include <map>
 #include <set>
 
 #include "profiler/decode/decoder.h"
@@ -64,6 +65,32 @@ TEST_F(Traced, QueuesShareTheOneBuffer) {
   ASSERT_TRUE(is_clean(run_app({"threads", "20", "3"})));
   EXPECT_EQ(all<records::Dispatch>().size(), 60U);
   EXPECT_EQ(all<records::TraceFile>().size(), 2U * 10);
+}
+
+TEST_F(Traced, OneTraceMayCoverSeveralDispatches) {
+  trace_on("gfx90a");
+  std::get<records::Tracing>(job.gpus[0].mode).consecutive_kernels = 3;
+  job.filter.include = "second";
+  // The last trace is still open when the program ends.
+  ASSERT_TRUE(is_clean(run_app({"launch", "7"})));
+  EXPECT_THAT(column(all<records::Dispatch>(), &records::Dispatch::traced_with),
+              testing::ElementsAre(0, 0, 2, 2, 0, 0, 6));
+  std::map<uint64_t, uint64_t> waves;
+  for (const records::TraceFile& file : all<records::TraceFile>()) {
+    LoadMarkers markers;
+    waves[file.dispatch] += decode_file(job.records / file.path, markers).waves;
+  }
+  // Each of those dispatches has one wave on each of the two traced engines.
+  EXPECT_THAT(waves, testing::ElementsAre(testing::Pair(2, 3 * 2), testing::Pair(6, 2 * 2)));
+}
+
+TEST_F(Traced, APauseEndsATraceOfSeveralDispatches) {
+  trace_on("gfx90a");
+  std::get<records::Tracing>(job.gpus[0].mode).consecutive_kernels = 9;
+  job.host.start_paused = true;
+  ASSERT_TRUE(is_clean(run_app({"steps"})));
+  LoadMarkers markers;
+  EXPECT_EQ(decode_file(job.records / all<records::TraceFile>().at(0).path, markers).waves, 2U);
 }
 
 TEST_F(Traced, ProcessesDoNotOverwriteEachOthersFiles) {

@@ -1,7 +1,6 @@
 // A plain HSA program that knows nothing of profiling: tool_test_app MODE [NUMBER...]
 //
 // Each mode is the function of that name. Dispatch i of a queue, from 0, has 1 + i % 8 workgroups of 64.
-#include <dlfcn.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -10,41 +9,11 @@
 #include <deque>
 #include <functional>
 #include <iostream>
-#include <map>
 
-#include "hsa_app.h"
+#include "profiler/tool/apps/modes.h"
 
+namespace test_app {
 namespace {
-
-using hsa_app::Gpu;
-using hsa_app::Queue;
-using hsa_app::Runtime;
-using hsa_app::Signal;
-
-constexpr uint16_t kInOrder = hsa_app::kBarrier | hsa_app::kFences;
-
-std::vector<std::string> arguments;
-
-uint32_t number(size_t position, uint32_t otherwise) {
-  return position + 2 < arguments.size() ? std::stoul(arguments[position + 2]) : otherwise;
-}
-
-struct Kernel : hsa_app::Kernel {
-  Kernel(const Gpu& gpu, const std::string& name) : hsa_app::Kernel(gpu, TEST_KERNEL_DIR, name) {}
-  hsa_kernel_dispatch_packet_t numbered(uint32_t i) const { return dispatch(64 * (1 + i % 8), 64); }
-};
-
-hsa_barrier_and_packet_t barrier(hsa_signal_t awaited = {}) { return {.dep_signal = {awaited}}; }
-
-struct Stream {
-  explicit Stream(const Gpu& gpu) : first(gpu, "first"), second(gpu, "second"), queue(gpu) {}
-  void launch(uint32_t i) const { queue.submit((i % 2 == 0 ? first : second).numbered(i)); }
-  void finish() const { queue.run(barrier()); }
-
-  Kernel first;
-  Kernel second;
-  Queue queue;
-};
 
 std::deque<Stream> streams_on_every_gpu(uint32_t each) {
   std::deque<Stream> streams;
@@ -171,6 +140,15 @@ void abandon() {
   run_one("second");
 }
 
+// Destroys a queue whose kernel is still running, then launches on another.
+void interrupt() {
+  const Runtime runtime;
+  const Gpu gpu;
+  const Kernel kernel(gpu, "first");
+  Queue(gpu).submit(kernel.numbered(0));
+  run_one("second");
+}
+
 void in_child(const std::function<void()>& work) {
   const pid_t child = fork();
   if (child == 0) {
@@ -272,28 +250,23 @@ void own_timer() {
 bool runtime_is_shut_down = false;
 
 }  // namespace
+}  // namespace test_app
 
 // LeakSanitizer cannot see where a running ROCR keeps its signals.
-extern "C" [[gnu::visibility("default")]] int __lsan_is_turned_off() { return runtime_is_shut_down ? 0 : 1; }
+extern "C" [[gnu::visibility("default")]] int __lsan_is_turned_off() {
+  return test_app::runtime_is_shut_down ? 0 : 1;
+}
 
 int main(int argc, char** argv) {
-  const std::map<std::string, void (*)()> modes = {{"launch", launch},
-                                                   {"threads", threads},
-                                                   {"names", names},
-                                                   {"streams", streams},
-                                                   {"gpus", gpus},
-                                                   {"end", end},
-                                                   {"unwaited", unwaited},
-                                                   {"abandon", abandon},
-                                                   {"children", children},
-                                                   {"restart", restart},
-                                                   {"overwrite", overwrite},
-                                                   {"own-timer", own_timer},
-                                                   {"reload", reload},
-                                                   {"settings", settings},
-                                                   {"small-disk", small_disk},
-                                                   {"large", large},
-                                                   {"shared-queue", shared_queue}};
+  using namespace test_app;
+  Modes modes = {{"launch", launch},         {"threads", threads},     {"names", names},
+                 {"streams", streams},       {"gpus", gpus},           {"end", end},
+                 {"unwaited", unwaited},     {"interrupt", interrupt}, {"abandon", abandon},
+                 {"children", children},     {"restart", restart},     {"overwrite", overwrite},
+                 {"own-timer", own_timer},   {"reload", reload},       {"settings", settings},
+                 {"small-disk", small_disk}, {"large", large},         {"shared-queue", shared_queue}};
+  modes.merge(queue_modes());
+  modes.merge(host_modes());
   arguments.assign(argv, argv + argc);
   try {
     modes.at(arguments.at(1))();
