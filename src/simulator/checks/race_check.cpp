@@ -189,7 +189,7 @@ class RaceCheck::Watcher final : public execute::WorkgroupObserver {
       if (!repeats || is_counting(cell, visit.accessor.instruction)) report(visit, cell.write);
       return;
     }
-    if (!repeats) {
+    if (!repeats || is_behind_barrier(cell.write)) {
       if (cell.write.role != Role::kExchange && !comes_before(cell.write)) report(visit, cell.write);
       check_after_read(cell, visit);
     }
@@ -238,10 +238,13 @@ class RaceCheck::Watcher final : public execute::WorkgroupObserver {
     return touch.role != Role::kNone && touch.workgroup == number_ && touch.item / wave_size_ == wave_;
   }
 
+  bool is_behind_barrier(const Touch& touch) const {
+    return touch.workgroup == number_ && touch.time < barrier_;
+  }
+
   // A wave's lanes run in step, and compilers drop the barriers of a workgroup that has only one wave.
   bool comes_before(const Touch& touch) const {
-    return touch.role == Role::kNone || is_own(touch) ||
-           (touch.workgroup == number_ && touch.time < barrier_) ||
+    return touch.role == Role::kNone || is_own(touch) || is_behind_barrier(touch) ||
            (touch.time <= acquired_[wave_] && grid_.is_released(touch));
   }
 

@@ -11,6 +11,14 @@ target_compile_definitions(sim_checks_test PRIVATE
   RACE_KERNEL_DIR="${race_kernels_DIR}" WAIT_KERNEL_DIR="${wait_kernels_DIR}")
 add_dependencies(sim_checks_test race_kernels wait_kernels)
 
+aqlprof_add_kernel(store_kernels store.cl TARGETS ${families} OPTIONS -g)
+add_executable(sim_store store.cpp)
+target_link_libraries(sim_store PRIVATE aqlprof_hsa_app)
+aqlprof_add_test(sim_runtime_test runtime_test.cpp USES aqlprof_isa LABELS simulator)
+target_compile_definitions(sim_runtime_test PRIVATE
+  STORE="$<TARGET_FILE:sim_store>" STORE_KERNEL_DIR="${store_kernels_DIR}")
+add_dependencies(sim_runtime_test aqlprof_command aqlprof-sim sim_store store_kernels)
+
 if(NOT AQLPROF_HIPCC)
   aqlprof_skip_test(sim_hip_test "hipcc is not installed")
   return()

@@ -1,5 +1,5 @@
-// Kernels named racy_* have a race, and the others have none. All take 4 workgroups of 256, and two buffers of
-// 1024 words that start as zeros.
+// Kernels named racy_* have a race, and the others have none. All take 4 workgroups of 256, and two buffers
+// of 1024 words that start as zeros.
 #define ITEM __builtin_amdgcn_workitem_id_x()
 #define GROUP __builtin_amdgcn_workgroup_id_x()
 #define INDEX (GROUP * 256 + ITEM)
@@ -18,9 +18,8 @@ static void barrier(void) {
 #define NO_BARRIER() __asm__ volatile("" ::: "memory")
 
 // Each pair differs only in one barrier.
-#define WITH_AND_WITHOUT(name, body)    \
-  KERNEL(name) { body(barrier) }        \
-  KERNEL(racy_##name) { body(NO_BARRIER) }
+#define WITH_AND_WITHOUT(name, body) \
+  KERNEL(name){body(barrier)} KERNEL(racy_##name) { body(NO_BARRIER) }
 
 #define READ_AFTER_WRITE(between) \
   __local int tile[256];          \
@@ -29,16 +28,28 @@ static void barrier(void) {
   data[INDEX] = tile[(ITEM + 192) % 256];
 WITH_AND_WITHOUT(read_after_write, READ_AFTER_WRITE)
 
-#define WRITE_AFTER_READ(between) \
-  __local int tile[256];          \
-  tile[ITEM] = ITEM;              \
-  barrier();                      \
+#define WRITE_AFTER_READ(between)     \
+  __local int tile[256];              \
+  tile[ITEM] = ITEM;                  \
+  barrier();                          \
   const int other = tile[255 - ITEM]; \
-  between();                      \
-  tile[ITEM] = other;             \
-  barrier();                      \
+  between();                          \
+  tile[ITEM] = other;                 \
+  barrier();                          \
   data[INDEX] = tile[ITEM ^ 1];
 WITH_AND_WITHOUT(write_after_read, WRITE_AFTER_READ)
+
+// The race does not change these sums, which are all 0.
+#define REDUCTION(between)                            \
+  __local int sums[256];                              \
+  sums[ITEM] = flags[INDEX];                          \
+  barrier();                                          \
+  for (int step = 128; step > 0; step /= 2) {         \
+    if (ITEM < step) sums[ITEM] += sums[ITEM + step]; \
+    between();                                        \
+  }                                                   \
+  if (ITEM == 0) data[GROUP] = sums[0];
+WITH_AND_WITHOUT(reduction, REDUCTION)
 
 #define THROUGH_GLOBAL(between) \
   flags[INDEX] = ITEM;          \
@@ -100,26 +111,26 @@ KERNEL(a_wave_scales_as_one) {
 KERNEL(all_read_one_word) { data[INDEX] = flags[ITEM % 2]; }
 
 KERNEL(flag_between_workgroups) {
-  while (GROUP < 3 && __opencl_atomic_load(ATOMIC(__global, &flags[GROUP + 1]), __ATOMIC_ACQUIRE, DEVICE) == 0) {
+  while (GROUP < 3 &&
+         __opencl_atomic_load(ATOMIC(__global, &flags[GROUP + 1]), __ATOMIC_ACQUIRE, DEVICE) == 0) {
   }
   data[INDEX] = GROUP < 3 ? data[(INDEX + 256) ^ 128] + 1 : 1;
   barrier();
   if (ITEM == 0) __opencl_atomic_store(ATOMIC(__global, &flags[GROUP]), 1, __ATOMIC_RELEASE, DEVICE);
 }
 
-#define FLAG_IN_LDS(writer, reader)                                                                         \
-  __local int flag;                                                                                         \
-  __local int message;                                                                                      \
-  if (ITEM == 0) flag = 0;                                                                                  \
-  barrier();                                                                                                \
-  if (ITEM == writer) {                                                                                     \
-    message = GROUP;                                                                                        \
-    __opencl_atomic_store(ATOMIC(__local, &flag), 1, __ATOMIC_RELEASE, WORKGROUP);                          \
-  }                                                                                                         \
-  if (ITEM == reader) {                                                                                     \
-    while (__opencl_atomic_load(ATOMIC(__local, &flag), __ATOMIC_ACQUIRE, WORKGROUP) == 0) {                \
-    }                                                                                                       \
-    data[INDEX] = message;                                                                                  \
+#define FLAG_IN_LDS(writer, reader)                                                          \
+  __local int flag;                                                                          \
+  __local int message;                                                                       \
+  if (ITEM == 0) flag = 0;                                                                   \
+  barrier();                                                                                 \
+  if (ITEM == writer) {                                                                      \
+    message = GROUP;                                                                         \
+    __opencl_atomic_store(ATOMIC(__local, &flag), 1, __ATOMIC_RELEASE, WORKGROUP);           \
+  }                                                                                          \
+  if (ITEM == reader) {                                                                      \
+    while (__opencl_atomic_load(ATOMIC(__local, &flag), __ATOMIC_ACQUIRE, WORKGROUP) == 0) { \
+    }                                                                                        \
+    data[INDEX] = message;                                                                   \
   }
-KERNEL(flag_to_a_later_wave) { FLAG_IN_LDS(0, 255) }
-KERNEL(flag_to_an_earlier_wave) { FLAG_IN_LDS(255, 0) }
+KERNEL(flag_to_a_later_wave){FLAG_IN_LDS(0, 255)} KERNEL(flag_to_an_earlier_wave) { FLAG_IN_LDS(255, 0) }

@@ -1,8 +1,9 @@
 // Kernels named hasty_* use a register before its load has been waited for, and the others do not.
-#define KERNEL(name, code) \
-  __kernel void name(__global int* data) {                                             \
-    __local int tile[1];                                                               \
-    __asm__ volatile(code ::"v"(data), "s"(__builtin_amdgcn_kernarg_segment_ptr()), "v"(tile) : "v20", "v21", "v22", "s20", "s21", "memory"); \
+#define KERNEL(name, code)                                                                    \
+  __kernel void name(__global int* data) {                                                    \
+    __local int tile[1];                                                                      \
+    __asm__ volatile(code ::"v"(data), "s"(__builtin_amdgcn_kernarg_segment_ptr()), "v"(tile) \
+                     : "v20", "v21", "v22", "s20", "s21", "memory");                          \
   }
 
 #if defined(__GFX11__) || defined(__GFX12__)
