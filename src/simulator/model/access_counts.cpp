@@ -132,13 +132,13 @@ void AccessCounter::count_vector(const execute::Step& step, Operation& operation
   }
 }
 
-Operation AccessCounter::count(const execute::Step& step, std::vector<Request>& requests,
-                               Counts& counts) const {
+void AccessCounter::count(const execute::Step& step, Operation& operation, std::vector<Request>& requests,
+                          Counts& counts) const {
   const execute::Traits& traits = step.instruction.traits;
-  Operation operation{.returns_data = traits.returns_data,
-                      .bypasses_l1 = traits.bypasses_l1,
-                      .streams = traits.streams,
-                      .joined = step.instruction.waits.joined};
+  operation.returns_data = traits.returns_data;
+  operation.bypasses_l1 = traits.bypasses_l1;
+  operation.streams = traits.streams;
+  operation.joined = step.instruction.waits.joined;
   const size_t before = requests.size();
   if (traits.is_vector_memory()) {
     count_vector(step, operation, requests, counts);
@@ -158,7 +158,6 @@ Operation AccessCounter::count(const execute::Step& step, std::vector<Request>& 
   }
   counts[kLdsCycles] += operation.lds_cycles;
   operation.requests = requests.size() - before;
-  return operation;
 }
 
 }  // namespace aqlprof::sim::model

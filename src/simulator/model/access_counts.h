@@ -17,8 +17,9 @@ class AccessCounter {
   AccessCounter(const Hardware& hardware, uint32_t wave_size, uint64_t scratch)
       : hardware_(hardware), wave_size_(wave_size), scratch_(scratch) {}
 
-  // Appends what the instruction asks of the caches.
-  Operation count(const execute::Step& step, std::vector<Request>& requests, Counts& counts) const;
+  // Fills the operation in, and appends what it asks of the caches.
+  void count(const execute::Step& step, Operation& operation, std::vector<Request>& requests,
+             Counts& counts) const;
 
  private:
   uint32_t count_lds(const execute::Access& access, const execute::Traits& traits, Counts& counts) const;

@@ -34,7 +34,7 @@ class Cache {
  private:
   static constexpr uint32_t kWays = 16;
 
-  struct Set {
+  struct alignas(64) Set {
     std::array<uint32_t, kWays> tags{};   // a line's number plus 1, or 0
     uint64_t order = 0xFEDCBA9876543210;  // four bits for each way, the most recent lowest
     std::array<Line, kWays> lines{};

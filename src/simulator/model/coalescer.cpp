@@ -127,18 +127,30 @@ uint32_t lanes_in_a_group(const Hardware& hardware, bool coalesced) {
 }
 
 // For lanes whose addresses follow one another, or are all the same.
-void gather_run(const execute::Access& access, const Hardware& hardware, Gatherer& gatherer,
+void gather_run(const execute::Access& access, const Hardware& hardware, std::vector<Request>& requests,
                 Coalescing& result) {
   const uint32_t count = std::bit_width(access.lanes);
   const uint32_t group = lanes_in_a_group(hardware, result.coalesced);
+  const uint32_t line_bits = std::countr_zero(hardware.l1_line);
+  const auto last_byte = [&](uint32_t lanes) { return access.addresses[lanes - 1] + access.bytes - 1; };
   for (uint32_t first = 0; first < count; first += group) {
-    gatherer.add(access.addresses[first],
-                 access.addresses[std::min(first + group, count) - 1] + access.bytes - 1);
-    gatherer.end_group(result);
+    const uint32_t lines =
+        (last_byte(std::min(first + group, count)) >> line_bits) - (access.addresses[first] >> line_bits) + 1;
+    result.lookups += lines;
+    result.cycles += (lines + kTagBanks - 1) / kTagBanks;
+  }
+
+  const bool load = access.kind == execute::Access::Kind::kLoad;
+  const uint64_t size = load ? hardware.l1_line : kL1Write;
+  const uint64_t low = access.addresses[0];
+  const uint64_t high = last_byte(count);
+  for (uint64_t block = low & ~(size - 1); block <= high; block += size) {
+    const Request sectors = (low < block + kSector ? 1 : 0) | (high >= block + kSector ? 2 : 0);
+    requests.push_back(load ? block : block | sectors);
   }
 }
 
-void gather_quads(const execute::Access& access, const Hardware& hardware, Gatherer& gatherer,
+void gather_quads(const execute::Access& access, const Hardware& hardware, std::vector<Request>& requests,
                   Coalescing& result) {
   const auto lanes_of = [&](uint32_t quad) -> uint32_t { return access.lanes >> 4 * quad & 0xF; };
   const uint32_t quads = (std::bit_width(access.lanes) + 3) / 4;
@@ -151,6 +163,7 @@ void gather_quads(const execute::Access& access, const Hardware& hardware, Gathe
 
   const uint32_t group = lanes_in_a_group(hardware, result.coalesced);
   const uint32_t reach = access.bytes - 1;
+  Gatherer gatherer(access.kind == execute::Access::Kind::kLoad, hardware.l1_line, requests);
   for (uint32_t quad = 0; quad < quads; ++quad) {
     if ((4 * quad & (group - 1)) == 0) gatherer.end_group(result);
     if (lanes_of(quad) == 0) continue;
@@ -172,13 +185,13 @@ void gather_quads(const execute::Access& access, const Hardware& hardware, Gathe
 AQLPROF_VECTORISED Coalescing coalesce(const execute::Access& access, const Hardware& hardware,
                                        std::vector<Request>& requests) {
   using Kind = execute::Access::Kind;
-  Coalescing result{.coalesced = access.lanes != 0 && access.kind != Kind::kAtomic && access.bytes <= 4};
-  Gatherer gatherer(access.kind == Kind::kLoad, hardware.l1_line, requests);
+  if (access.lanes == 0) return {};
+  Coalescing result{.coalesced = access.kind != Kind::kAtomic && access.bytes <= 4};
   const bool is_run = has_stride(access, access.bytes) || has_stride(access, 0);
   if (is_run) {
-    gather_run(access, hardware, gatherer, result);
+    gather_run(access, hardware, requests, result);
   } else {
-    gather_quads(access, hardware, gatherer, result);
+    gather_quads(access, hardware, requests, result);
   }
 
   const uint64_t pairs = access.lanes | access.lanes >> 2;
@@ -187,7 +200,7 @@ AQLPROF_VECTORISED Coalescing coalesce(const execute::Access& access, const Hard
   // The data has to pass too, at a line in each cycle.
   if (hardware.rdna)
     result.cycles = std::max(result.cycles, active_quads * 4 * access.bytes / hardware.l1_line);
-  if (access.kind == Kind::kAtomic) {
+  if (access.kind == Kind::kAtomic && !has_stride(access, access.bytes)) {
     const uint32_t waits = serialise_atomics(access, requests);
     result.tag_conflicts += waits;
     result.cycles += waits;

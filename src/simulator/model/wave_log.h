@@ -21,9 +21,8 @@ class WaveLog {
     requests_.reserve(32);
   }
 
-  // Append an operation's requests before it is added.
   std::vector<Request>& requests() { return requests_; }
-  void add(const Operation& operation) { operations_.push_back(operation); }
+  Operation& add() { return operations_.emplace_back(); }
   // How many have ever been added.
   uint64_t size() const { return forgotten_ + operations_.size(); }
 

@@ -88,9 +88,9 @@ AQLPROF_VECTORISED void WorkgroupModel::step(const execute::Step& step) {
 
 void WorkgroupModel::log(const execute::Step& step, uint64_t issue, Wave& wave, Counts& counts) {
   const execute::Instruction& instruction = step.instruction;
-  Operation operation;
+  Operation& operation = wave.log.add();
   if (instruction.traits.is_memory()) {
-    operation = wave.accesses.count(step, wave.log.requests(), counts);
+    wave.accesses.count(step, operation, wave.log.requests(), counts);
   } else if (instruction.waits.is_wait) {
     operation.left = instruction.waits.left;
   } else {
@@ -98,7 +98,6 @@ void WorkgroupModel::log(const execute::Step& step, uint64_t issue, Wave& wave, 
     operation.kind = ends ? Operation::Kind::kEnd : Operation::Kind::kBarrier;
   }
   operation.issue = issue;
-  wave.log.add(operation);
   if (wave.path) wave.path->add(step, issue, &operation, wave.log);
   unplayed_ += 1 + operation.requests;
   if (unplayed_ > kLongestLog) play_alone();

@@ -16,7 +16,7 @@ endif()
 
 if(AQLPROF_BUILD_BENCHMARKS)
   aqlprof_add_kernel(model_speed_kernels ../speed/kernels.cl TARGETS gfx90a gfx1100 OPTIONS -w)
-  aqlprof_add_benchmark(sim_model_benchmark model_benchmark.cpp USES aqlprof_modelled_gpu)
+  aqlprof_add_benchmark(sim_model_benchmark model_benchmark.cpp USES aqlprof_modelled_gpu aqlprof_sim_checks)
   target_compile_definitions(sim_model_benchmark PRIVATE KERNEL_DIR="${model_speed_kernels_DIR}")
   add_dependencies(sim_model_benchmark model_speed_kernels)
 endif()

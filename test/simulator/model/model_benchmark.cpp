@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "simulator/checks/wait_check.h"
 #include "simulator/model/modelled_gpu.h"
 
 namespace aqlprof::sim::model {
@@ -21,12 +22,14 @@ void execute_kernel(benchmark::State& state, const std::string& target, const ch
     arguments.push_back(chip.place(buffer));
   }
   const execute::Launch launch = chip.launch(kernel, {workgroups * 256, 1, 1}, {256, 1, 1}, arguments);
+  // The simulator always makes this check.
+  checks::WaitCheck waits;
   chip.run(launch);
   for (auto _ : state) {
     if (counted) {
-      chip.watch(launch);
+      chip.watch(launch, {&waits});
     } else {
-      chip.run(launch);
+      chip.run(launch, {&waits});
     }
   }
 }

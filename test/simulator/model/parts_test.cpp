@@ -1,6 +1,7 @@
 // The model's parts, on inputs that compiled kernels do not easily give.
 #include <gmock/gmock.h>
 
+#include <algorithm>
 #include <array>
 #include <functional>
 #include <string>
@@ -115,6 +116,28 @@ TEST(Coalescer, AsksOnceForEachLineOrPieceOfOne) {
   EXPECT_THAT(requests({kLoad, 4, [](uint64_t lane) { return 64 * lane; }, 0}), ElementsAre());
   EXPECT_THAT(requests({kStore, 1, [](uint64_t lane) { return lane + 32; }}), ElementsAre(0 | 2, 64 | 1));
   EXPECT_THAT(requests({kAtomic, 4, [](uint64_t) { return 64; }, 7}), ElementsAre(64 | 1, 64 | 1, 64 | 1));
+}
+
+// Runs of addresses take a short cut. With two lanes of a quad swapped, the same addresses take the long way.
+TEST(Coalescer, GivesRunsWhatItGivesTheSameAddressesInAnotherOrder) {
+  using enum execute::Access::Kind;
+  for (const gpu::Design design : {gpu::Design::kCdna2, gpu::Design::kCdna3, gpu::Design::kRdna3}) {
+    for (uint32_t number = 0; number < 3 * 5 * 8 * 2; ++number) {
+      const auto kind = std::array{kLoad, kStore, kAtomic}[number % 3];
+      const uint32_t bytes = std::array{1U, 4U, 8U, 12U, 16U}[number / 3 % 5];
+      const uint64_t start = 4096 + 20 * (number / 15 % 8);
+      const auto outcome = [&](uint64_t swap) {
+        const Lanes lanes(
+            kind, bytes, [&](uint64_t lane) { return start + (lane ^ swap) * bytes; },
+            number < 120 ? UINT64_MAX : 0x3FF);
+        std::vector<Request> made;
+        const Coalescing work = coalesce(lanes.access, Hardware(design), made);
+        std::ranges::sort(made);
+        return std::tuple(made, work.accesses, work.lookups, work.cycles, work.tag_conflicts);
+      };
+      EXPECT_EQ(outcome(0), outcome(1)) << number;
+    }
+  }
 }
 
 TEST(Cache, EvictsTheLeastRecentlyUsedLine) {
