@@ -23,6 +23,14 @@ install_newer_rocr() {
   [[ -d $newer_rocr ]] || micromamba create --quiet -y -p "$newer_rocr" -c conda-forge rocr-runtime=6.3.3
 }
 
+with_newer_rocr() {
+  install_newer_rocr
+  # Its folder also holds curl and much else, which the command's other programs must not load.
+  mkdir -p build/ci/rocr-alone
+  ln -sf "$newer_rocr"/lib/lib{hsa-runtime64,stdc++,gcc_s}.so* build/ci/rocr-alone
+  LD_LIBRARY_PATH=$PWD/build/ci/rocr-alone "$@"
+}
+
 # Fails unless the command prints a line that matches the pattern, on either stream.
 expect_line() {
   "${@:2}" 2>&1 | awk -v pattern="$1" '{ print } $0 ~ pattern { found = 1 } END { exit !found }'

@@ -1,12 +1,8 @@
 # shellcheck shell=bash
 # The same binaries under ROCR 6.3, and the public headers on top of its headers.
 source .ci/common.sh
-install_newer_rocr
 
-# Its folder also holds curl and much else, which the tests' other programs must not load.
-mkdir -p build/ci/rocr-alone
-ln -sf "$newer_rocr"/lib/lib{hsa-runtime64,stdc++,gcc_s}.so* build/ci/rocr-alone
-LD_LIBRARY_PATH=$PWD/build/ci/rocr-alone run_tests build -L simulator | tee build/ci/newer-rocr.log
+with_newer_rocr run_tests build -L simulator | tee build/ci/newer-rocr.log
 for gpu in gfx942 gfx1100 gfx1201; do
   grep -q "end_to_end\.$gpu \.* *Passed" build/ci/newer-rocr.log
 done

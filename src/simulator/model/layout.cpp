@@ -6,6 +6,7 @@ namespace aqlprof::sim::model {
 namespace {
 
 constexpr uint32_t kBarriersPerCu = 16;
+constexpr uint32_t kMostGfx9Slots = 10;  // that its trace tokens have room for
 constexpr uint32_t kLdsGranule = 512;
 constexpr uint32_t kVgprGranules = 64;  // in a SIMD's file
 
@@ -50,9 +51,10 @@ void Layout::fit_workgroups() {
   const uint32_t vgpr_bytes = ((launch_.kernel.rsrc1 & kVgprBlocksMask) + 1) * block * lanes * 4;
   const uint32_t by_vgprs =
       kVgprGranules / groups_of(vgpr_bytes, capacities().vgpr_kib * 1024 / kVgprGranules);
-  if (by_vgprs < capacities().waves_per_simd) limit_ = kOutOfVgprs;
+  const uint32_t slots = std::min(capacities().waves_per_simd, hardware_.rdna ? UINT32_MAX : kMostGfx9Slots);
+  if (by_vgprs < slots) limit_ = kOutOfVgprs;
   // A workgroup that is too large for the chip is given room all the same.
-  waves_per_simd_ = std::max(std::min(by_vgprs, capacities().waves_per_simd), groups_of(waves_, simds_));
+  waves_per_simd_ = std::max(std::min(by_vgprs, slots), groups_of(waves_, simds_));
   workgroups_per_seat_ = waves_per_simd_ * gpu::kSimds / waves_;
 
   const auto restrict_to = [&](uint32_t most, Stat limit) {

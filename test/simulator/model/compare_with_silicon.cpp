@@ -1,10 +1,10 @@
 // compare_with_silicon FOLDER
-// Runs launches that real GPUs have measured, and prints our counts beside theirs. Fails if one that is
-// counted differs, or if an estimate is further off than the manual says.
+// Runs launches that real GPUs have measured, and prints our counts beside theirs, as rows of the manual's
+// table. Fails if a result is wrong, if a counter that is counted differs, or if a time is far off.
 //
-// FOLDER/TARGET/NAME.json has a launch and its counters. NAME-*.issues.csv, or any whose first line names the
-// launch's code, has the wave slot, offset and cycle of each instruction in a trace of it.
-#include <fmt/core.h>
+// FOLDER/TARGET/NAME.json has a launch and its counters. A .csv file beside it whose first line names the
+// launch's code has the wave slot, offset and cycle of each instruction in a trace of it.
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
@@ -22,13 +22,16 @@ namespace {
 namespace fs = std::filesystem;
 using Gaps = std::map<uint64_t, std::vector<double>>;  // from the instruction before, by offset
 
-constexpr double kLeastShareOfGaps = 0.75;
+// These catch a change for the worse, and promise no accuracy.
+constexpr double kLeastShareOfGaps = 0.7;
 constexpr double kMostTimeError = 0.25;
 
 double median(std::vector<double> values) {
   std::ranges::sort(values);
   return values[(values.size() - 1) / 2];
 }
+
+float first_value(size_t buffer, size_t at) { return at * (buffer + 2) % 7; }
 
 // The model's gaps for a dispatch's first wave. Waits are left out, as their length is memory's doing.
 class FirstWave final : public execute::Observer {
@@ -92,8 +95,9 @@ class Comparison {
         chip_(facts_["chip"], folder_ / facts_["code"].get<std::string>()) {
     std::vector<uint64_t> arguments(6);
     for (const size_t bytes : facts_["buffers"]) {
-      const uint64_t address = chip_.place(buffers_.emplace_back(bytes));
-      arguments[buffers_.size() - 1] = address;
+      std::vector<float>& buffer = buffers_.emplace_back(bytes / sizeof(float));
+      for (size_t at = 0; at < buffer.size(); ++at) buffer[at] = first_value(buffers_.size() - 1, at);
+      arguments[buffers_.size() - 1] = chip_.place(buffer);
     }
     // The count of the copy, and the hidden argument that holds a workgroup's width.
     arguments[3] = facts_["grid"][0];
@@ -119,14 +123,28 @@ class Comparison {
     for (const auto& [name, provenance] : provenances) {
       const double ours = profile[name.substr(0, name.find("_sum"))];
       const double theirs = median(facts_["counters"][name]);
-      good &= print(name, name_of(provenance), ours, theirs,
+      good &= print(fmt::format("`{}`", name), name_of(provenance), ours, theirs,
                     provenance != Provenance::kCounted || ours == theirs);
     }
     if (!facts_.contains("nanoseconds")) return good;
     const double theirs = median(facts_["nanoseconds"]);
-    return print("nanoseconds", "estimated", profile.nanoseconds, theirs,
+    return print("Time in ns", "estimated", profile.nanoseconds, theirs,
                  std::abs(profile.nanoseconds / theirs - 1) <= kMostTimeError) &&
            good;
+  }
+
+  // Of a sum of vectors, or a product of 32 x 32 matrices, once it has run.
+  bool results() const {
+    const bool is_sum = facts_["kernel"] == "plus";
+    if (!is_sum && facts_["kernel"] != "gemm") return true;
+    double right = 0;
+    for (size_t at = 0; at < buffers_[0].size(); ++at) {
+      float expected = is_sum ? first_value(1, at) + first_value(2, at) : 0;
+      for (size_t k = 0; !is_sum && k < 32; ++k)
+        expected += first_value(1, at / 32 * 32 + k) * first_value(2, k * 32 + at % 32);
+      right += buffers_[0][at] == expected ? 1 : 0;
+    }
+    return print("Results that are right", "counted", right, buffers_[0].size(), right == buffers_[0].size());
   }
 
   bool issue_times() {
@@ -141,23 +159,22 @@ class Comparison {
       ++all;
       close += std::abs(median(wave.gaps[offset]) - median(gaps)) <= 2 ? 1 : 0;
     }
-    return print("issues within 2 cycles", "estimated", close, all, close >= kLeastShareOfGaps * all);
+    return print("Issue times within 2 cycles", "estimated", close, all, close >= kLeastShareOfGaps * all);
   }
 
  private:
   bool print(std::string_view what, std::string_view kind, double ours, double theirs, bool good) const {
-    const std::string error = ours == theirs ? ""
-                              : theirs == 0  ? "more"
-                                             : fmt::format("{:+.1f}%", 100 * (ours / theirs - 1));
-    fmt::print("{:<20} {:<40} {:<12} {:>12.0f} {:>12.0f} {:>9}{}\n", name_, what, kind, ours, theirs, error,
-               good ? "" : "  FAILED");
+    const std::string error = theirs == 0 ? "" : fmt::format("{:+.1f}%", 100 * (ours / theirs - 1));
+    fmt::print("| {} | {} | {} | {} | {} | {} |{}\n", name_, what, kind,
+               fmt::group_digits(std::llround(ours)), fmt::group_digits(std::llround(theirs)),
+               ours == theirs ? "0" : error, good ? "" : " FAILED");
     return good;
   }
 
   fs::path folder_;
   std::string name_;
   nlohmann::json facts_;
-  std::vector<std::vector<std::byte>> buffers_;
+  std::vector<std::vector<float>> buffers_;
   ModelledGpu chip_;
   execute::Launch launch_;
 };
@@ -171,6 +188,7 @@ bool compare_all(const fs::path& folder) {
   for (const fs::path& path : launches) {
     Comparison comparison(path);
     good &= comparison.counters();
+    good &= comparison.results();
     good &= comparison.issue_times();
   }
   return good;

@@ -134,7 +134,7 @@ TEST_P(Meaning, IdleLanesLowerTheUtilisation) {
   EXPECT_NEAR(value(launch("singles", 256, {buffer(256), 1024, 16}), "VALUUtilization"), 25, 0.5);
 }
 
-TEST_P(Meaning, DISABLED_AMatrixInstructionDoesAllItsProducts) {
+TEST_P(Meaning, AMatrixInstructionDoesAllItsProducts) {
   if (rdna() || design() < gpu::Design::kCdna2) GTEST_SKIP() << "it has no such counter";
   const Profile profile = chip.profile(launch("matrices", 64, {buffer(16 * 64), 10}, 64),
                                        {"MfmaFlopsF32", "SQ_INSTS_MFMA", "SQ_VALU_MFMA_BUSY_CYCLES"});
@@ -198,6 +198,24 @@ TEST_P(Meaning, AVeryLongWorkgroupIsCountedLikeAShortOne) {
   for (const std::string& name : {std::string("GRBM_GUI_ACTIVE"), l2("HIT")}) {
     EXPECT_NEAR((many[name] - two[name]) / (three[name] - two[name]), 50, 2) << name;
   }
+}
+
+TEST(WavesOf64, AreCountedOnceOnRdnaAndIssueEachHalfThatHasWork) {
+  const std::filesystem::path code = WAVE64_KERNEL_DIR "/gfx1100.hsaco";
+  if (!std::filesystem::exists(code)) GTEST_SKIP() << "the compiler does not know gfx1100";
+  ModelledGpu chip("gfx1100", code);
+  std::vector<float> data(64);
+  const uint64_t address = chip.place(data);
+  const auto more = [&](const std::string& name, uint64_t lanes) {
+    const auto after = [&](uint64_t times) {
+      return chip.profile(chip.launch("singles", {64, 1, 1}, {64, 1, 1}, {address, times, lanes}),
+                          {name})[name];
+    };
+    return after(64) - after(32);
+  };
+  EXPECT_EQ(more("SQ_INSTS_VALU", 64), 32);
+  EXPECT_EQ(more("SQ_INSTS_WAVE32_VALU", 64), 64);
+  EXPECT_EQ(more("SQ_INSTS_WAVE32_VALU", 32), 32);
 }
 
 }  // namespace

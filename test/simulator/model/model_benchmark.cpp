@@ -1,5 +1,6 @@
 // What the model adds to the time that a kernel takes to execute.
 #include <benchmark/benchmark.h>
+#include <sys/resource.h>
 
 #include <numeric>
 #include <string>
@@ -32,6 +33,9 @@ void execute_kernel(benchmark::State& state, const std::string& target, const ch
       chip.run(launch, {&waits});
     }
   }
+  rusage usage{};
+  getrusage(RUSAGE_SELF, &usage);
+  state.counters["peak_kib"] = usage.ru_maxrss;
 }
 
 [[maybe_unused]] const bool kRegistered = [] {
@@ -47,6 +51,12 @@ void execute_kernel(benchmark::State& state, const std::string& target, const ch
             ->Unit(benchmark::kMillisecond);
       }
     }
+  }
+  // The peak is the process's, so run each of these alone.
+  for (const uint32_t workgroups : {1 << 13, 1 << 17}) {
+    const std::string name = "memory/" + std::to_string(workgroups);
+    benchmark::RegisterBenchmark(name.c_str(), execute_kernel, "gfx90a", "sweep", workgroups, true)
+        ->Iterations(1);
   }
   return true;
 }();

@@ -1,5 +1,6 @@
 #include "simulator/model/modelled_gpu.h"
 
+#include <cmath>
 #include <stdexcept>
 #include <utility>
 
@@ -75,7 +76,9 @@ Profile ModelledGpu::profile(const execute::Launch& launch, const std::vector<st
   Profile profile{.nanoseconds = model->nanoseconds()};
   for (size_t index = 0; index < names.size(); ++index) {
     const aqlprof_result_t& result = *aqlprof_evaluator_result_at(evaluator.get(), index);
-    profile.quantities[names[index]] = {result.total, {result.values, result.values + result.count}};
+    Quantity& quantity =
+        profile.quantities[names[index]] = {result.total, {result.values, result.values + result.count}};
+    std::erase_if(quantity.values, [](double value) { return std::isnan(value); });
   }
   return profile;
 }

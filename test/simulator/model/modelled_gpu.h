@@ -18,7 +18,7 @@ namespace aqlprof::sim::model {
 
 struct Quantity {
   double total = 0;
-  std::vector<double> values;  // for each place
+  std::vector<double> values;  // for each place that the chip has
 
   bool operator==(const Quantity&) const = default;
 };
