@@ -298,7 +298,8 @@ constexpr Event kGfx9Events[] = {
     {"TCC_EA_RDREQ_32B", {42, 42, 39, 39, 39, 43}, kNegligible},
     {"TCC_EA0_RDREQ_64B", {kNo, kNo, kNo, kNo, kNo, 44}, kMemoryReadsOf64},
     {"TCC_EA0_RDREQ_128B", {kNo, kNo, kNo, kNo, kNo, 45}, kMemoryReadsOf128},
-    {"TCC_BUBBLE", {kNo, kNo, 56, 56, 56, 62}, kMemoryReadsOf128},
+    {"TCC_BUBBLE", {kNo, kNo, 56, 56, 56, kNo}, kMemoryReadsOf128},
+    {"TCC_BUBBLE", {kNo, kNo, kNo, kNo, kNo, 62}, kNegligible},  // an MI350 counts no reads here
     {"TCC_EA0_RDREQ_DRAM_32B", {kNo, kNo, kNo, kNo, kNo, 112}, kMemoryReadSectors},
     {"TCC_EA_RD_UNCACHED_32B", {43, 43, 40, 40, 40, 46}, kNegligible},
     {"TCC_EA_RDREQ_LEVEL", {49, 49, 44, 44, 44, 50}, kMemoryReadLatency},

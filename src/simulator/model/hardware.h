@@ -43,7 +43,7 @@ inline constexpr uint32_t kScalarLine = 64;
 inline constexpr uint32_t kScalarCacheKib = 16;
 
 // From issue to data, for a hit at each level.
-inline constexpr uint32_t kFetchHitLatency = 20;
+inline constexpr uint32_t kFetchHitLatency = 16;
 inline constexpr uint32_t kScalarHitLatency = 40;
 inline constexpr uint32_t kL1HitLatency = 110;
 inline constexpr uint32_t kGl1HitLatency = 170;

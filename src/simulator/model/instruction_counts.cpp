@@ -44,10 +44,10 @@ void count_matrix(const execute::Traits& traits, Counts& counts) {
 // An atomic is a read if it returns data, and else a write.
 void count_vector_memory(const execute::Traits& traits, Counts& counts) {
   using Unit = execute::Traits::Unit;
-  const Stat all = traits.unit == Unit::kGeneric ? kGeneric : kTexture;
+  const Stat all = traits.unit == Unit::kBuffer ? kBuffer : kFlat;
   ++counts[all];
   ++counts[nth(all, traits.returns_data ? 1 : 2)];
-  ++counts[traits.unit == Unit::kBuffer ? kBuffer : kFlat];
+  counts[kGeneric] += traits.unit == Unit::kGeneric ? 1 : 0;
 }
 
 }  // namespace
@@ -100,9 +100,9 @@ void count_instruction(const execute::Step& step, uint32_t halves, Counts& count
 }
 
 void add_up(Counts& counts, uint32_t wave_size) {
-  counts[kVmem] = counts[kGeneric] + counts[kTexture];
-  counts[kVmemReads] = counts[kGenericReads] + counts[kTextureReads];
-  counts[kVmemWrites] = counts[kGenericWrites] + counts[kTextureWrites];
+  counts[kVmem] = counts[kFlat] + counts[kBuffer];
+  counts[kVmemReads] = counts[kFlatReads] + counts[kBufferReads];
+  counts[kVmemWrites] = counts[kFlatWrites] + counts[kBufferWrites];
   // kLds includes the flat instructions that reached the LDS.
   const uint64_t only_lds = counts[kLds] - (counts[kFlat] - counts[kFlatNoLds]);
   counts[kScalarSteps] = counts[kSalu] + counts[kSmem];
@@ -134,6 +134,7 @@ void add_up(Counts& counts, uint32_t wave_size) {
   counts[kFetchHits] = counts[kFetches] - counts[kFetchMisses];
   counts[kScalarAndFetchTraffic] =
       counts[kFetchMisses] + counts[kScalarMisses] + counts[kScalarStores] + counts[kScalarAtomics];
+  counts[kGl1Passed] = counts[kGl1Misses] + counts[kL1Writes] + counts[kL1AllAtomics];
   counts[kGl1Requests] = counts[kL1Misses] + counts[kScalarAndFetchTraffic];
 }
 

@@ -15,9 +15,9 @@ enum Stat : uint16_t {
   kInstructions, kWave32Instructions, kWave64Instructions,
   kValu, kSalu, kSmem, kSmemWeighted, kBranches, kMessages, kInternal, kGds,
   kIssuesOf32, kValuIssuesOf32, kLdsIssuesOf32, kDualIssues,
-  // Vector memory is flat or buffer. Flat is generic, global or scratch. All but generic is texture.
-  kVmem, kVmemReads, kVmemWrites, kBuffer, kFlat, kFlatLdsOnly, kFlatNoLds,
-  kGeneric, kGenericReads, kGenericWrites, kTexture, kTextureReads, kTextureWrites,
+  // Vector memory is flat or buffer. Flat is generic, global or scratch.
+  kVmem, kVmemReads, kVmemWrites, kBuffer, kBufferReads, kBufferWrites, kFlat, kFlatReads, kFlatWrites,
+  kGeneric, kFlatLdsOnly, kFlatNoLds,
 
   kAddF16, kAddF32, kAddF64, kMulF16, kMulF32, kMulF64, kFmaF16, kFmaF32, kFmaF64,
   kTransF16, kTransF32, kTransF64, kFlopsF16, kFlopsF32, kFlopsF64,
@@ -57,7 +57,7 @@ enum Stat : uint16_t {
   kLoadTagConflicts, kStoreTagConflicts, kAtomicTagConflicts, kTlbHits, kTlbMisses, kTagBankLookups,
   kInvalidations,  // by instructions; hardware adds those between dispatches
   kL1Reads, kL1Misses, kL1ReadLatency, kL1WriteLatency, kL1Busy, kL1Pending, kL1HeldUp, kL1WritesHeldUp,
-  kGl1Requests, kGl1Misses,
+  kGl1Requests, kGl1Misses, kGl1Passed,
 
   // Each channel of the L2 has these, and each CU those above.
   kFirstOfChannel,

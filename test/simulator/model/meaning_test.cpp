@@ -36,6 +36,16 @@ TEST_P(Meaning, ACopyFetchesAndWritesItsBytes) {
   }
 }
 
+// As AMD has measured them for such a copy, on an MI350 and a gfx1151.
+TEST_P(Meaning, ACopyIsOfFlatInstructionsAndPassesEveryCache) {
+  if (GetParam() != "gfx950" && GetParam() != "gfx1151") GTEST_SKIP() << "it has not been measured";
+  const execute::Launch work = launch("copy", 4096, {buffer(4096), buffer(4096)});
+  EXPECT_EQ(value(work, "SQ_INSTS_FLAT"), 2 * 4096 / lanes());
+  EXPECT_EQ(value(work, rdna() ? "SQ_INSTS_TEX_LOAD" : "TCC_BUBBLE"), 0);
+  if (!rdna()) return;
+  EXPECT_NEAR(value(work, "GL1C_REQ_MISS"), 4 * 4096 / 128 + 4 * 4096 / 64, 8);
+}
+
 TEST_P(Meaning, ALongCopyRunsAtLessThanThePeakBandwidthAndMoreThanHalf) {
   const gpu::Silicon& silicon = chip.plan().silicon();
   const double peak = silicon.xccs * silicon.capacities.memory_gb_per_s;
