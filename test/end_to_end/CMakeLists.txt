@@ -4,7 +4,7 @@ endif()
 
 # One program, which tests whatever GPUs it is given.
 add_executable(end_to_end_test
-  rig.cpp v2_counters.cpp rocprofiler_sdk_test.cpp rocprofiler_v1_test.cpp trace_test.cpp)
+  rig.cpp v2_counters.cpp rocprofiler_sdk_test.cpp rocprofiler_v1_test.cpp stream_test.cpp trace_test.cpp)
 target_link_libraries(end_to_end_test PRIVATE
   aqlprof_decode aqlprof_hsa_app aqlprof_test_support hsa-amd-aqlprofile64 fmt::fmt-header-only GTest::gmock)
 target_compile_options(end_to_end_test PRIVATE -O0)
@@ -31,3 +31,8 @@ endforeach()
 add_simulated_run(gfx1012-as-gfx1030 gfx1012 HSA_OVERRIDE_GFX_VERSION=10.3.0)
 # No ROCR here knows this chip by its own name.
 add_simulated_run(gfx950-as-gfx90a gfx950 HSA_OVERRIDE_GFX_VERSION=9.0.10)
+
+add_test(NAME end_to_end.stream_example COMMAND aqlprof_command sim --gpu gfx942 -- $<TARGET_FILE:aqlprof_example_stream>)
+set_tests_properties(end_to_end.stream_example PROPERTIES LABELS simulator TIMEOUT 600
+  PASS_REGULAR_EXPRESSION "\n4000 waves on gfx942 .simulated.\n" SKIP_REGULAR_EXPRESSION "ROCR. does not know")
+add_dependencies(end_to_end_test aqlprof_example_stream)

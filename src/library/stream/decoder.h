@@ -29,6 +29,7 @@ class Decoder {
     for (; data.size() >= sample_bytes_; data = data.subspan(sample_bytes_)) {
       const std::byte* sample = data.data();
       const auto timestamp = load<uint64_t>(sample);
+#pragma GCC unroll 8
       for (const Column& column : columns_) {
         const uint32_t halves =
             load<uint16_t>(sample + column.low) | uint32_t{load<uint16_t>(sample + column.high)} << 16;

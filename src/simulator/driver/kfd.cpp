@@ -12,6 +12,7 @@
 #include "simulator/driver/profiler_request.h"
 #include "simulator/driver/runtime.h"
 #include "simulator/driver/scheduler.h"
+#include "simulator/driver/stream_request.h"
 
 namespace aqlprof::sim::driver {
 namespace {
@@ -36,6 +37,7 @@ class Kfd {
   Kfd() {
     for (uint32_t index = 0; index < machine_chips().size(); ++index) {
       gpus_.emplace_back(index, memory_, events_, [this] { scheduler_.wake(); });
+      streams_.emplace_back(gpus_.back().device(), gpus_.back().chip().xccs);
     }
   }
 
@@ -68,6 +70,8 @@ class Kfd {
         return events_.wait(argument);
       case _IOC_NR(AMDKFD_IOC_ALLOC_QUEUE_GWS):
         return allocate_gws(argument);
+      case StreamRequest::kNumber:
+        return request_stream(argument);
       // These set up what we do not model.
       case kRuntimeEnable:
       case _IOC_NR(AMDKFD_IOC_ACQUIRE_VM):
@@ -109,6 +113,11 @@ class Kfd {
       default:
         return EINVAL;
     }
+  }
+
+  int request_stream(StreamRequest::Arguments& args) {
+    const AttachedGpu* gpu = gpu_with_id(args.gpu_id);
+    return gpu != nullptr ? streams_[gpu->index()].answer(args) : EINVAL;
   }
 
   AttachedGpu* gpu_with_id(uint32_t id) {
@@ -252,6 +261,7 @@ class Kfd {
   Events events_;
   Memory memory_;
   std::deque<AttachedGpu> gpus_;
+  std::deque<StreamRequest> streams_;
   uint64_t* doorbells_[kMostGpus] = {};
   uint32_t queues_made_ = 0;
   std::bitset<kMostGpus> oversubscribed_;

@@ -43,6 +43,16 @@ void Bus::on_write(std::string_view name, Writer writer) {
   if (const auto address = registers_.find(name)) ports_[*address].write = std::move(writer);
 }
 
+void Bus::also_on_write(std::string_view name, Writer writer) {
+  const auto address = registers_.find(name);
+  if (!address) return;
+  Writer& attached = ports_[*address].write;
+  attached = [first = std::move(attached), second = std::move(writer)](const Access& access, uint32_t value) {
+    if (first) first(access, value);
+    second(access, value);
+  };
+}
+
 const Bus::Port& Bus::route(uint64_t address, Access& access) const {
   const bool smn = address >> 32 == kSmnBit >> 32;
   const uint64_t local = smn ? address & ((1U << kIoDieShift) - 1) : address;

@@ -52,6 +52,8 @@ class Bus {
   // and reads 0.
   void on_read(std::string_view name, Reader reader);
   void on_write(std::string_view name, Writer writer);
+  // For a register that another part has attached to already.
+  void also_on_write(std::string_view name, Writer writer);
 
   // `address` is in dwords, and its upper bits may name an I/O die.
   uint32_t read(const Origin& origin, uint32_t xcc, uint64_t address);

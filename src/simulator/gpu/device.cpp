@@ -9,6 +9,7 @@
 #include "simulator/gpu/command_processor.h"
 #include "simulator/gpu/counters.h"
 #include "simulator/gpu/pattern.h"
+#include "simulator/gpu/streamer.h"
 #include "simulator/gpu/tracer.h"
 
 namespace aqlprof::sim::gpu {
@@ -33,6 +34,7 @@ struct Device::State {
         memory(host, silicon.xccs),
         counters(plan, bus),
         tracer(plan, bus, host),
+        streamer(plan, bus, host),
         processor(
             plan, bus, memory, host,
             {[this](QueueId queue) { wait_for_idle(queue); }, [this](uint32_t xcc) { tracer.finish(xcc); }}) {
@@ -42,6 +44,7 @@ struct Device::State {
     const std::shared_ptr<Activity> activity = std::move(launch.activity);
     if (!activity) return;
     counters.count(*activity);
+    streamer.count(*activity);
     tracer.run_waves(*activity);
   }
 
@@ -51,6 +54,7 @@ struct Device::State {
       run_waves(launch);
       // The host cannot swap a buffer while these commands run.
       tracer.overflow();
+      streamer.overflow();
     }
   }
 
@@ -74,6 +78,7 @@ struct Device::State {
   Memory memory;
   Counters counters;
   Tracer tracer;
+  Streamer streamer;
   CommandProcessor processor;
   std::vector<Launch> launches;
   DispatchId last_launch = 0;
@@ -100,7 +105,7 @@ const Floorplan& Device::floorplan() const { return state_->plan; }
 
 Probes Device::probes() {
   const std::lock_guard lock(state_->mutex);
-  Probes probes{state_->counters.counting(), state_->tracer.probes()};
+  Probes probes{state_->counters.counting() || state_->streamer.counting(), state_->tracer.probes()};
   for (auto& [engine, settings] : probes.traces) {
     if (settings.counter_tokens) settings.sampling = state_->counters.sampling(engine);
   }
@@ -122,9 +127,14 @@ bool Device::end_dispatch(DispatchId dispatch) {
   const auto launch = std::ranges::find(state_->launches, dispatch, &State::Launch::id);
   if (launch == state_->launches.end()) return true;
   state_->run_waves(*launch);
-  if (state_->is_stalled()) return false;
+  if (state_->is_stalled() || state_->streamer.holds_back()) return false;
   state_->launches.erase(launch);
   return true;
+}
+
+void Device::with_streamer(const std::function<void(Streamer&)>& use) {
+  const std::lock_guard lock(state_->mutex);
+  use(state_->streamer);
 }
 
 void Device::write_back() {

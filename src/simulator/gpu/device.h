@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 
 #include "simulator/gpu/host.h"
@@ -13,6 +14,7 @@ namespace aqlprof::sim::gpu {
 class Activity;
 class Floorplan;
 struct Probes;
+class Streamer;
 
 using DispatchId = uint64_t;
 
@@ -43,6 +45,9 @@ class Device {
   // What commands write stays in the GPU's cache until they flush it, or until this is called. Call it
   // for a release fence of system scope, and before the runtime's copy kernels read memory.
   void write_back();
+
+  // The driver's side of streaming counters.
+  void with_streamer(const std::function<void(Streamer&)>& use);
 
  private:
   struct State;

@@ -115,6 +115,22 @@ TEST(AnyTrace, HoldsTheWavesAndMarkersOfTheSelectedEngines) {
   });
 }
 
+TEST(AnyTrace, InOccupancyModeHasWavesAndMarkersAndNoInstructions) {
+  for (const char* target : {"gfx90a", "gfx1010", "gfx1030", "gfx1100", "gfx1201"}) {
+    Tracing tracing(
+        uniform(target, 1, 1, 1, 0xFF),
+        {{kEngines, 1}, {kSize, 768 * kKiB}, {HSA_VEN_AMD_AQLPROFILE_PARAMETER_NAME_OCCUPANCY_MODE, 1}});
+    tracing.run(tracing.packets.start_packet);
+    tracing.rig.dispatch(100);
+    tracing.run(tracing.packets.stop_packet);
+    require(tracing.collect());
+    const Decoded trace(target, tracing.data[0]);
+    EXPECT_EQ(trace.waves.size(), 100U) << target;
+    EXPECT_THAT(trace.markers, testing::Not(testing::IsEmpty())) << target;
+    EXPECT_EQ(trace.instructions(decode::InstructionClass::kValu), 0U) << target;
+  }
+}
+
 class FullBuffer : public testing::TestWithParam<std::string> {};
 
 TEST_P(FullBuffer, IsReportedAndDelivered) {
