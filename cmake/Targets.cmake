@@ -71,6 +71,16 @@ function(aqlprof_make_guest name)
   target_link_options(${name} PRIVATE -static-libstdc++ -static-libgcc LINKER:--exclude-libs,ALL,--gc-sections)
 endfunction()
 
+# lib/aqlprof/NAME, a program that the command starts, as it never loads the runtime itself.
+function(aqlprof_add_helper name)
+  cmake_parse_arguments(ARG "" "" USES ${ARGN})
+  add_executable(${name} ${ARG_UNPARSED_ARGUMENTS})
+  target_link_libraries(${name} PRIVATE aqlprof_headers ${ARG_USES} hsa-runtime64::hsa-runtime64 ${CMAKE_DL_LIBS})
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${AQLPROF_PLUGIN_DIR})
+  aqlprof_search_in(${name})
+  install(TARGETS ${name} RUNTIME DESTINATION ${CMAKE_INSTALL_LIBDIR}/aqlprof COMPONENT runtime)
+endfunction()
+
 # Lets `cmake --build . --target GROUP` build the target NAME, with the rest of its group.
 function(aqlprof_add_to_group group name)
   if(NOT TARGET ${group})

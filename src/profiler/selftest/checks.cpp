@@ -33,6 +33,17 @@ records::GpuJob counter_job(const Agent& gpu) {
   return job;
 }
 
+records::GpuJob instruction_job(const Agent& gpu) {
+  const metrics::Catalogue catalogue(gpu.topology());
+  std::vector<metrics::Event> events;
+  for (const KnownInstructions& kind : kInstructions)
+    std::ranges::copy(catalogue.gpu().events(catalogue.resolve(kind.counter).inputs.at(0)),
+                      std::back_inserter(events));
+  records::GpuJob job = timing_job(gpu);
+  job.mode = records::Counting{{events}};
+  return job;
+}
+
 records::GpuJob trace_job(const Agent& gpu) {
   const uint32_t engines = traced_engines(gpu);
   records::GpuJob job = timing_job(gpu);
@@ -84,6 +95,33 @@ Finding judge_counts(const Agent& gpu, const std::filesystem::path& records) {
   return compare_waves(gpu, samples, "sample", "samples");
 }
 
+Finding judge_instructions(const Agent& gpu, const std::filesystem::path& records) {
+  const metrics::Catalogue catalogue(gpu.topology());
+  const std::vector<records::Dispatch> dispatches = known_dispatches(records);
+  const std::vector<metrics::Sample> layout = records::read_all<records::Layout>(records).at(0).samples;
+  std::vector<std::string> right;
+  std::vector<std::string> wrong;
+  for (const auto& [counter, each] : kInstructions) {
+    const uint32_t event = catalogue.resolve(counter).inputs.at(0).id;
+    Counts found(kLaunches.size());
+    Counts known;
+    for (size_t i = 0; i < kLaunches.size(); ++i) {
+      known.push_back(each * kLaunches[i].waves(generation(gpu)));
+      for (size_t sample = 0; sample < layout.size(); ++sample) {
+        if (layout[sample].event.id == event) found[i] += dispatches[i].values.at(sample);
+      }
+    }
+    if (found == known) {
+      right.push_back(fmt::format("{} {}", each, counter));
+    } else {
+      wrong.push_back(
+          fmt::format("{} is {}, but {} ran", counter, fmt::join(found, ", "), fmt::join(known, ", ")));
+    }
+  }
+  if (!wrong.empty()) return {false, fmt::to_string(fmt::join(wrong, "\n"))};
+  return {true, fmt::format("{} for each wave, as in the kernel", fmt::join(right, ", "))};
+}
+
 struct FirstNotice : decode::Listener {
   void notice(const decode::Notice& notice) override {
     if (text.empty()) text = fmt::format("at byte {}: {}", notice.offset, notice.cause);
@@ -115,9 +153,10 @@ Finding judge_traces(const Agent& gpu, const std::filesystem::path& records) {
 
 }  // namespace
 
-const std::array<Check, 3> kChecks = {{{"Dispatch", timing_job, judge_times},
+const std::array<Check, 4> kChecks = {{{"Dispatch", timing_job, judge_times},
                                        {"SQ_WAVES", counter_job, judge_counts},
-                                       {"Thread trace", trace_job, judge_traces}}};
+                                       {"Thread trace", trace_job, judge_traces},
+                                       {"Instructions", instruction_job, judge_instructions, true}}};
 
 uint32_t generation(const Agent& gpu) { return gpu.property("gfx_target_version") / 10000; }
 

@@ -21,10 +21,11 @@ struct Check {
   std::string_view title;
   records::GpuJob (*job)(const results::Agent& gpu);
   Finding (*judge)(const results::Agent& gpu, const std::filesystem::path& records);
+  bool needs_execution = false;  // of kInstructions, which the simulator gives only with --execute
 };
 
 // In order. The first uses none of the library's packets, and so tells their faults from the machine's.
-extern const std::array<Check, 3> kChecks;
+extern const std::array<Check, 4> kChecks;
 
 uint32_t generation(const results::Agent& gpu);
 

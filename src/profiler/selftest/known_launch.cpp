@@ -1,4 +1,5 @@
-// aqlprof-known-launch NODE GENERATION: a plain HSA program that runs kLaunches on one GPU.
+// aqlprof-known-launch NODE GENERATION sleep|instructions: a plain HSA program that runs kLaunches on one
+// GPU.
 //
 // Its kernel is a descriptor and machine code in executable memory, as ROCR's own copy kernels are. So it
 // needs no compiler, and no code object for each target.
@@ -9,9 +10,11 @@
 #include <hsa/hsa_ext_amd.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <atomic>
 #include <filesystem>
 #include <iostream>
+#include <vector>
 
 #include "isa/descriptor.h"
 
@@ -23,8 +26,8 @@ struct Kernel {
   alignas(1024) std::array<uint32_t, 768> code{};
 };
 
-// It sleeps for a moment and ends, and touches neither registers nor memory.
-Kernel make_kernel(uint32_t generation) {
+// It sleeps for a moment, and touches neither registers nor memory. Or it runs kInstructions.
+Kernel make_kernel(uint32_t generation, bool sleeps) {
   const bool renumbered = generation >= 11;
   const uint32_t s_sleep = renumbered ? 0xbf830000 : 0xbf8e0000;
   const uint32_t s_endpgm = renumbered ? 0xbfb00000 : 0xbf810000;
@@ -33,7 +36,20 @@ Kernel make_kernel(uint32_t generation) {
   kernel.descriptor.entry_offset = offsetof(Kernel, code);
   if (wave_size(generation) == 32) kernel.descriptor.properties = 1 << 10;  // wave32
   kernel.code.fill(s_endpgm);                                               // the GPU fetches ahead
-  kernel.code[0] = s_sleep | 4;
+  if (sleeps) {
+    kernel.code[0] = s_sleep | 4;
+    return kernel;
+  }
+  const std::vector<uint32_t> encodings[kInstructions.size()] = {
+      {0x7e000280},                                    // v_mov_b32 v0, 0
+      {0x80008080},                                    // s_add_u32 s0, 0, 0
+      {generation >= 10 ? 0xd8340000 : 0xd81a0000, 0}  // ds_write_b32 v0, v0
+  };
+  uint32_t* next = kernel.code.data();
+  for (size_t kind = 0; kind < kInstructions.size(); ++kind) {
+    for (uint32_t i = 0; i < kInstructions[kind].count; ++i)
+      next = std::ranges::copy(encodings[kind], next).out;
+  }
   return kernel;
 }
 
@@ -96,6 +112,7 @@ void run_alone(hsa_queue_t& queue, const Launch& launch, const void* kernel, hsa
             .grid_size_x = launch.workgroups * launch.workgroup_size,
             .grid_size_y = 1,
             .grid_size_z = 1,
+            .group_segment_size = sizeof(uint32_t),
             .kernel_object = reinterpret_cast<uint64_t>(kernel),
             .completion_signal = done};
   std::atomic_ref(packet.header).store(kHeader);
@@ -111,7 +128,7 @@ void name_runtime() {
   std::cout << kRuntimeLabel << std::filesystem::canonical(library.dli_fname).string() << std::endl;
 }
 
-void launch(uint32_t node, uint32_t generation) {
+void launch(uint32_t node, uint32_t generation, bool sleeps) {
   must("start HSA", hsa_init());
   Search found{node};
   must("list the agents", hsa_iterate_agents(Search::visit_agent, &found));
@@ -119,7 +136,7 @@ void launch(uint32_t node, uint32_t generation) {
     hsa_shut_down();
     throw std::runtime_error("this HSA runtime does not offer the GPU; a newer ROCm may know it");
   }
-  auto* kernel = new (executable_memory(found, sizeof(Kernel))) Kernel(make_kernel(generation));
+  auto* kernel = new (executable_memory(found, sizeof(Kernel))) Kernel(make_kernel(generation, sleeps));
   hsa_queue_t* queue = nullptr;
   hsa_signal_t done{};
   must("make a queue", hsa_queue_create(found.gpu, 64, HSA_QUEUE_TYPE_MULTI, nullptr, nullptr, UINT32_MAX,
@@ -139,9 +156,9 @@ int main(int argc, char** argv) {
   using namespace aqlprof::selftest;
   alarm(kPatienceSeconds);
   try {
-    if (argc != 3) throw std::invalid_argument("this program is for `aqlprof selftest` to run");
+    if (argc != 4) throw std::invalid_argument("this program is for `aqlprof selftest` to run");
     name_runtime();
-    launch(std::stoul(argv[1]), std::stoul(argv[2]));
+    launch(std::stoul(argv[1]), std::stoul(argv[2]), argv[3] == std::string_view("sleep"));
   } catch (const std::exception& error) {
     std::cerr << error.what() << '\n';
     return EXIT_FAILURE;

@@ -22,6 +22,14 @@ struct Launch {
 // Enough to reach every engine; then few, which shows counts that were left over; then partly filled waves.
 inline constexpr std::array<Launch, 3> kLaunches = {{{256, 256}, {1, 64}, {11, 80}}};
 
+// What each wave runs when the program is asked for `instructions`, and the counter of each kind.
+struct KnownInstructions {
+  const char* counter;
+  uint32_t count;
+};
+inline constexpr std::array<KnownInstructions, 3> kInstructions = {
+    {{"SQ_INSTS_VALU", 11}, {"SQ_INSTS_SALU", 7}, {"SQ_INSTS_LDS", 3}}};
+
 // After this long the program dies of SIGALRM.
 inline constexpr unsigned kPatienceSeconds = 60;
 

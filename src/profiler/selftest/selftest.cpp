@@ -143,9 +143,13 @@ class Tester {
         print_row(check.title, "not run");
         continue;
       }
+      if (check.needs_execution && machine_.simulated() && !machine_.executes_kernels()) {
+        print_row(check.title, "not run: the simulator needs --execute for this");
+        continue;
+      }
       const fs::path records =
           folder_ / fmt::format("gpu{}-check{}", gpu.type_index, &check - kChecks.data() + 1);
-      const Attempt attempt = launch(gpu, check.job(gpu), records);
+      const Attempt attempt = launch(gpu, check, records);
       if (attempt.interrupted()) {
         interruption_ = attempt.ending;
         return false;
@@ -164,10 +168,10 @@ class Tester {
     return passed;
   }
 
-  Attempt launch(const run::Node& gpu, const records::GpuJob& job, const fs::path& records) const {
+  Attempt launch(const run::Node& gpu, const Check& check, const fs::path& records) const {
     fs::create_directory(records);
     records::write_job(records / "job",
-                       {.records = records, .gpus = {job}, .trace_prefix = records / "trace"});
+                       {.records = records, .gpus = {check.job(gpu)}, .trace_prefix = records / "trace"});
     Environment environment = machine_.environment();
     records::attach_tool(environment, library_dir_, records / "job");
 
@@ -178,9 +182,10 @@ class Tester {
                             "cannot keep the launch's output");
       const Redirection out(STDOUT_FILENO, file);
       const Redirection err(STDERR_FILENO, file);
-      attempt.ending = machine_.run({library_dir_ / "aqlprof" / "aqlprof-known-launch",
-                                     std::to_string(gpu.logical_node_id), std::to_string(generation(gpu))},
-                                    environment);
+      attempt.ending = machine_.run(
+          {library_dir_ / "aqlprof" / "aqlprof-known-launch", std::to_string(gpu.logical_node_id),
+           std::to_string(generation(gpu)), check.needs_execution ? "instructions" : "sleep"},
+          environment);
     }
     attempt.read_output(log);
     return attempt;

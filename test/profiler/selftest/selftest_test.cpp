@@ -65,6 +65,16 @@ TEST_P(SelftestChip, Passes) {
   EXPECT_TRUE(is_empty(temporary_));
 }
 
+TEST_P(SelftestChip, CountsKnownInstructionsIfKernelsAreExecuted) {
+  const Outcome outcome = run({"env", "TMPDIR=" + temporary_.string(), AQLPROF_COMMAND, "selftest", "--sim",
+                               GetParam().first, "--execute"});
+  if (outcome.out.find("does not offer the GPU") != std::string::npos)
+    GTEST_SKIP() << "this ROCR does not know the chip";
+  EXPECT_EQ(outcome.code, 0) << outcome.out << outcome.err;
+  EXPECT_THAT(outcome.out,
+              HasSubstr("Instructions  ok: 11 SQ_INSTS_VALU, 7 SQ_INSTS_SALU, 3 SQ_INSTS_LDS for each wave"));
+}
+
 constexpr const char* kWave64 = "1024, 1, 22 waves";
 constexpr const char* kWave32 = "2048, 2, 33 waves";
 INSTANTIATE_TEST_SUITE_P(Families, SelftestChip,
@@ -73,6 +83,14 @@ INSTANTIATE_TEST_SUITE_P(Families, SelftestChip,
                                          std::pair{"gfx1030-harvested", kWave32},
                                          std::pair{"gfx1100", kWave32}, std::pair{"gfx1151", kWave32},
                                          std::pair{"gfx1201", kWave32}));
+
+TEST_F(Selftest, NamesTheInstructionCountsThatAreWrong) {
+  const auto gated = folder_.write("gated.json", R"({"base": "gfx1030", "power_level": "auto"})");
+  EXPECT_THAT(
+      run({"env", "TMPDIR=" + temporary_.string(), AQLPROF_COMMAND, "selftest", "--sim", gated, "--execute"})
+          .out,
+      HasSubstr("Instructions  FAILED: SQ_INSTS_VALU is 0, 0, 0, but 22528, 22, 363 ran"));
+}
 
 TEST_F(Selftest, FailsWhereCountersAreGatedAndKeepsTheEvidence) {
   const auto gated = folder_.write("gated.json", R"({"base": "gfx1030", "power_level": "auto"})");
