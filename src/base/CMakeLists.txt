@@ -1,5 +1,5 @@
 aqlprof_add_part(base escape.cpp output_file.cpp parse.cpp process.cpp readable.cpp small_file.cpp words.cpp
-  preload.cpp progress.cpp text_output.cpp text_table.cpp
+  duration.cpp preload.cpp progress.cpp text_output.cpp text_table.cpp
   USES fmt::fmt-header-only)
 
 # A plug-in that is built with AddressSanitizer needs its runtime loaded first, in any program.

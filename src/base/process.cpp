@@ -5,6 +5,7 @@
 #include <spawn.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -12,6 +13,8 @@
 #include <cstring>
 #include <fstream>
 #include <iterator>
+
+#include "base/helper_process.h"
 
 namespace aqlprof {
 namespace {
@@ -91,6 +94,21 @@ class SignalRelay {
   sigset_t mask_{};
 };
 
+pid_t start_child(const std::vector<std::string>& command, const Environment& environment,
+                  const sigset_t& blocked) {
+  const std::vector<std::string> variables = assignments(environment);
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  posix_spawnattr_setsigmask(&attributes, &blocked);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
+  pid_t child = 0;
+  const int error = posix_spawnp(&child, command.at(0).c_str(), nullptr, &attributes,
+                                 pointers_to(command).data(), pointers_to(variables).data());
+  posix_spawnattr_destroy(&attributes);
+  if (error != 0) throw StartError(command[0], error);
+  return child;
+}
+
 bool adopting = false;
 
 // The kernel gives orphans to the first thread.
@@ -116,20 +134,9 @@ StartError::StartError(const std::string& program, int error)
       code(error == ENOENT ? 127 : 126) {}
 
 Ending run_process(const std::vector<std::string>& command, const Environment& environment) {
-  const std::vector<std::string> variables = assignments(environment);
   std::fflush(nullptr);
-
   SignalRelay relay;
-  posix_spawnattr_t attributes;
-  posix_spawnattr_init(&attributes);
-  posix_spawnattr_setsigmask(&attributes, &relay.original_mask());
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
-  pid_t child = 0;
-  const int error = posix_spawnp(&child, command.at(0).c_str(), nullptr, &attributes,
-                                 pointers_to(command).data(), pointers_to(variables).data());
-  posix_spawnattr_destroy(&attributes);
-  if (error != 0) throw StartError(command[0], error);
-
+  const pid_t child = start_child(command, environment, relay.original_mask());
   relay.forward_to(child);
   int status = 0;
   // Orphans are reaped as they end, as init would: a script may be waiting for one to go.
@@ -138,6 +145,23 @@ Ending run_process(const std::vector<std::string>& command, const Environment& e
   }
   if (WIFSIGNALED(status)) return {kSignalled + WTERMSIG(status), WTERMSIG(status), interrupted != 0};
   return {WEXITSTATUS(status), 0, interrupted != 0};
+}
+
+HelperProcess::HelperProcess(const std::vector<std::string>& command, const Environment& environment) {
+  int ends[2] = {-1, -1};
+  socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends);
+  socket_ = Descriptor(ends[0], "cannot make a socket");
+  const Descriptor its_end(ends[1], "");
+  const Redirection input(STDIN_FILENO, its_end);
+  sigset_t unheard;
+  sigemptyset(&unheard);
+  for (const int signal : {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGPIPE}) sigaddset(&unheard, signal);
+  process_ = start_child(command, environment, unheard);
+}
+
+HelperProcess::~HelperProcess() {
+  socket_ = {};
+  TEMP_FAILURE_RETRY(waitpid(process_, nullptr, 0));
 }
 
 Orphans::Orphans() : earlier_(children()) { adopting = prctl(PR_SET_CHILD_SUBREAPER, 1) == 0; }

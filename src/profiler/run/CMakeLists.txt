@@ -4,7 +4,7 @@ find_package(Threads REQUIRED)
 
 aqlprof_add_part(run
   collection.cpp driver.cpp dry_packets.cpp gpus.cpp hazards.cpp input_file.cpp job_file.cpp launcher.cpp machine.cpp
-  name_lock.cpp saved_traces.cpp staging.cpp xml_file.cpp
+  host_tracing.cpp name_lock.cpp saved_traces.cpp staging.cpp xml_file.cpp
   options.cpp output_path.cpp profile.cpp replayed_input.cpp request.cpp schedule.cpp substitute.cpp
   trace_parameters.cpp
   USES aqlprof_analysis
@@ -14,12 +14,7 @@ target_include_directories(aqlprof_run SYSTEM PRIVATE ${LIBDRM_INCLUDE_DIR})
 # For the library to find: see dry_packets.cpp.
 target_link_options(aqlprof_run INTERFACE LINKER:--export-dynamic-symbol=hsa_agent_get_info)
 
-# A program of its own, as the command itself never loads the runtime.
-add_executable(aqlprof-runtime-check runtime_check.c)
-target_link_libraries(aqlprof-runtime-check PRIVATE aqlprof_headers hsa-runtime64::hsa-runtime64 ${CMAKE_DL_LIBS})
-set_target_properties(aqlprof-runtime-check PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${AQLPROF_PLUGIN_DIR})
-aqlprof_search_in(aqlprof-runtime-check)
-install(TARGETS aqlprof-runtime-check RUNTIME DESTINATION ${CMAKE_INSTALL_LIBDIR}/aqlprof COMPONENT runtime)
+aqlprof_add_helper(aqlprof-runtime-check runtime_check.c)
 add_dependencies(aqlprof_run aqlprof-runtime-check)
 
 aqlprof_add_interposer(aqlprof-redirect redirect.c)

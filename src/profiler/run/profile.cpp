@@ -196,7 +196,7 @@ class Session {
       const std::string cause = ending_.code != 0 ? "the program " + how_it_ended(ending_) : "";
       if (!cause.empty()) notice(cause);
       attached |= tally.attached > 0;
-      dispatched |= tally.dispatches > 0;
+      dispatched |= tally.dispatches + tally.traced > 0;
       expects_counts |= scheduled.counts && tally.selected > 0;
       if (attached) output.staging->keep();
       judge(scheduled, tally);
@@ -265,7 +265,9 @@ class Session {
           "the tool never attached, so nothing was profiled: the program did not start the HSA runtime, or "
           "did so without HSA_TOOLS_LIB and LD_PRELOAD in its environment");
     } else if (tally.dispatches == 0 && tally.errors.empty()) {
-      notice_once("the program finished no kernel on a GPU that is profiled");
+      const bool pauses = pass.job.host.start_paused || !pass.job.host.periods.empty();
+      notice_once(std::string("the program finished no kernel on a GPU that is profiled") +
+                  (pauses ? " while collection was on" : ""));
     } else if (tally.dispatches > 0 && tally.selected == 0) {
       notice_once(fmt::format("the filter matches no kernel dispatch, of {} that ran: {}", tally.dispatches,
                               terminal_text(pass.choice)));

@@ -10,6 +10,7 @@
 #include "base/escape.h"
 #include "base/words.h"
 #include "profiler/run/collection.h"
+#include "profiler/run/host_tracing.h"
 
 namespace aqlprof::run {
 namespace {
@@ -37,9 +38,7 @@ void check_support(Options& job, std::vector<std::string>& notices) {
     }
   }
   if (left_out.empty()) return;
-  notices.push_back(fmt::format(
-      "{}: not supported, and left out. aqlprof collects counters, kernel times and thread traces",
-      fmt::join(left_out, ", ")));
+  notices.push_back(fmt::format("{}: not supported, and left out", fmt::join(left_out, ", ")));
 }
 
 // As in rocprofv3.
@@ -85,8 +84,6 @@ void add_outputs(const Options& job, writers::Outputs& outputs, std::vector<std:
   const bool only_times = !job.contains("pmc") && !job.contains("set") && !job.contains("pmc_groups") &&
                           !is_on(job, "advanced_thread_trace") && !job.contains("kernel_trace");
   outputs.kernel_trace |= only_times || is_on(job, "kernel_trace");
-  outputs.kernel_trace |=
-      !job.contains("kernel_trace") && (is_on(job, "sys_trace") || is_on(job, "runtime_trace"));
 }
 
 results::AgentIndex agent_index(const std::string& text) {
@@ -133,6 +130,7 @@ struct Draft {
     }
     for (const Value& file : job.contains("rules") ? job.at("rules") : Values())
       add_once(request.rule_files, file.text);
+    add_host_tracing(job, request.host, notices);
     add_outputs(job, request.outputs, notices);
     for (Collection& collection : read_collections(job, notices))
       add_collection(request, std::move(collection));
@@ -164,6 +162,7 @@ Requests make_requests(const Options& flags, const std::vector<Options>& jobs) {
     for (const auto& [key, values] : flags) add_option(job, *find_option(key), values);
     add_defaults_from_environment(job);
     check_support(job, notices);
+    expand_trace_groups(job);
     all.list_counters |= is_on(job, "list_avail");
     all.echo |= is_on(job, "echo");
     read_option(job, "profile_mpi_ranks", all.ranks, number_ranges);

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "profiler/records/kernel_filter.h"
+#include "profiler/records/job.h"
 #include "profiler/results/run.h"
 #include "profiler/run/options.h"
 #include "profiler/writers/output.h"
@@ -61,6 +61,7 @@ struct Request {
   std::vector<std::string> rule_files;
   std::vector<std::string> preload;
   std::vector<Collection> collections;
+  records::HostJob host;
 };
 
 struct Requests {

@@ -47,6 +47,7 @@ class Scheduler {
     choose_gpus();
     for (const Collection& collection : request.collections) add(collection);
     run.passes = schedule_.passes.size();
+    share_host_tracing(request.host);
     for (const ScheduledGpu& gpu : gpus_) {
       check_as_reported(gpu);
       if (run.simulated) note_origins(gpu);
@@ -127,6 +128,16 @@ class Scheduler {
             fmt::format("{} is called {} in the results, where its own name stands for another counter's sum",
                         what, reported[i].name));
       }
+    }
+  }
+
+  // The first pass records the host. In the others, pauses and new names must still apply alike.
+  void share_host_tracing(records::HostJob host) {
+    for (ScheduledPass& pass : schedule_.passes) {
+      pass.job.host = host;
+      host.streams = host.any();
+      host.domains.clear();
+      host.copies = host.allocations = false;
     }
   }
 

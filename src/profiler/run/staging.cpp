@@ -104,7 +104,8 @@ bool Staging::settle(const std::vector<results::Shortfall>& shortfalls, bool has
   bool outweighed = false;
   for (size_t pass = 1; earlier && !whole && pass <= earlier->passes && !outweighed; ++pass) {
     if (adds && pass != only_pass_) continue;
-    outweighed = records::tally_records(results::pass_folder(home_, pass)).dispatches > 0;
+    const records::Tally tally = records::tally_records(results::pass_folder(home_, pass));
+    outweighed = tally.dispatches + tally.traced > 0;
   }
   // A program that always fails would else show its first run for ever.
   if (outweighed && has_dispatches && (adds || !only_pass_)) outweighed = !failed_in(*earlier, only_pass_);

@@ -156,7 +156,7 @@ TEST_F(InputFiles, TheOtherProfilersFlagsRunWithANotice) {
   const std::string said =
       succeeds(profile("--pmc SQ_WAVES --sys-trace --ompt-trace parallel task --basenames on --timestamp on "
                        "-t /tmp -f rocpd -- app names"));
-  EXPECT_THAT(said, AllOf(HasSubstr("--ompt-trace, --sys-trace: not supported, and left out"),
+  EXPECT_THAT(said, AllOf(HasSubstr("--ompt-trace: not supported, and left out"),
                           HasSubstr("csv is written in its place")));
   EXPECT_EQ(rows().at(2).at("Kernel_Name"), "scale");
   EXPECT_THAT(rows("out/r_kernel_trace.csv"), SizeIs(5));
@@ -218,6 +218,15 @@ TEST_F(Traces, AreOfAnActiveUnitOrSayThatTheyAreEmpty) {
   EXPECT_THAT(succeeds(profile(flags + "--att-target-cu 1 -- app launch 1", "hole.json")),
               AllOf(HasSubstr(warning), HasSubstr("--att-target-cu")));
   EXPECT_THAT(succeeds(profile(flags + "--att-target-cu 9 -- app launch 1")), HasSubstr(warning));
+}
+
+using Pauses = CommandTest;
+
+TEST_F(Pauses, GovernEveryPassThoughOnlyTheFirstTracesCalls) {
+  succeeds(profile(kTwoPasses + " --marker-trace --selected-regions -- app steps"));
+  EXPECT_THAT(rows(), SizeIs(12));
+  EXPECT_EQ(exact_waves(rows()), 2);
+  EXPECT_THAT(succeeds(profile("--selected-regions -- app launch")), HasSubstr("while collection was on"));
 }
 
 class Hip : public CommandTest {

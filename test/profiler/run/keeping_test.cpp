@@ -104,6 +104,13 @@ TEST_F(Keeping, AReportIsOfTheLatestJob) {
   }
 }
 
+TEST_F(Keeping, AReportAddsUpRanksButNotSeparateRuns) {
+  run_ranks("0 1", "OMPI_COMM_WORLD_SIZE=2", "job");
+  succeeds(profile("-- app launch 5"));
+  EXPECT_THAT(report().first, AllOf(::testing::ContainsRegex("first +out/job +2 "),
+                                    ::testing::ContainsRegex("first +out/r +3 ")));
+}
+
 TEST_F(Keeping, AReportFollowsLinksAndShowsWhatIsNotDamaged) {
   run_ranks("0 1 2", "OMPI_COMM_WORLD_SIZE=3");
   succeeds(shell("mkdir all; ln -s ../out all/job; ln -s .. out/up"));

@@ -65,6 +65,30 @@ TEST(TextInput, RangesCountFromZeroAndLeaveTheEndOut) {
   }
 }
 
+TEST(JobInput, AWideTracingFlagStandsForItsPartsButThoseTurnedOff) {
+  using enum records::Domain;
+  const auto request = [](const std::string& keys) {
+    return requests_of("in.yaml", "jobs: [{" + keys + "}]").requests.at(0);
+  };
+  const Request all = request("sys_trace: true, pmc: A, hsa_amd_trace: false, marker_trace: no");
+  EXPECT_THAT(all.host.domains, ElementsAre(kHipRuntime, kHipCompiler, kHsaCore, kHsaImage, kHsaFinalizer));
+  EXPECT_TRUE(all.host.copies && all.host.allocations && all.outputs.kernel_trace);
+  EXPECT_THAT(request("runtime_trace: true").host.domains,
+              ElementsAre(kHipRuntime, kMarker, kMarkerControl, kMarkerName));
+  EXPECT_FALSE(request("pmc: A").host.any());
+
+  const auto periods =
+      request("collection_period: ['1:2.5:3', '0:4:0'], collection_period_unit: msec").host.periods;
+  ASSERT_EQ(periods.size(), 2);
+  EXPECT_EQ(std::tuple(periods[0].delay, periods[0].length, periods[0].repeats),
+            std::tuple(1'000'000, 2'500'000, 3));
+  EXPECT_TRUE(request("collection_period: '1:2:3', selected_regions: true").host.periods.empty());
+  for (const char* bad :
+       {"collection_period: '1:2'", "collection_period: '1:0:1'", "collection_period_unit: day"})
+    EXPECT_THAT([&] { request(bad); },
+                ThrowsMessage<std::invalid_argument>(HasSubstr("in.yaml:1: collection_period")));
+}
+
 TEST(JobInput, MeansTheSameHoweverItIsSaved) {
   const std::pair<const char*, const char*> cases[] = {
       {"in.yaml",
@@ -151,7 +175,7 @@ TEST(Input, WhatTheOtherProfilersTakeRunsWithANoticeThatGivesItsLine) {
        R"(in.xml:2: the tag "trace")"},
       {"in.yaml", job + "pcm: B", "A",
        R"(in.yaml:3: the key "pcm" is not supported, and is left out; did you mean pmc)"},
-      {"in.yaml", job + "sys_trace: true", "A", "in.yaml:3: sys_trace: not supported, and left out"},
+      {"in.yaml", job + "rccl_trace: true", "A", "in.yaml:3: rccl_trace: not supported, and left out"},
       {"in.yaml", job + "output_format: [rocpd]", "A", R"(in.yaml:3: output_format: the format "rocpd")"},
       {"in.yaml", job + "kernel_iteration_range: '[0, 2]'", "A 2-2",
        "in.yaml:3: kernel_iteration_range: the first launch is 1"},
