@@ -10,6 +10,7 @@
 #include "simulator/driver/compute_units.h"
 #include "simulator/driver/memory.h"
 #include "simulator/driver/session.h"
+#include "simulator/driver/shared_counters.h"
 #include "simulator/gpu/device.h"
 
 namespace aqlprof::sim::driver {
@@ -29,6 +30,7 @@ class AttachedGpu final : public gpu::Host {
   const Chip& chip() const { return chip_; }
   uint32_t simds() const { return simds_; }
   gpu::Device& device() { return device_; }
+  SharedCounters& shared_counters() { return shared_counters_; }
   const Memory& memory() const { return memory_; }
 
   // Made when it is first needed, since it loads LLVM.
@@ -81,6 +83,7 @@ class AttachedGpu final : public gpu::Host {
   const Chip& chip_;
   uint32_t simds_ = chip_.active_cus() * chip_.simds_per_cu();
   gpu::Device device_;
+  SharedCounters shared_counters_{index_, device_};
   std::optional<ComputeUnits> units_;
 };
 

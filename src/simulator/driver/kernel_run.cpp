@@ -48,7 +48,9 @@ KernelRun::KernelRun(AttachedGpu& gpu, execute::Launch launch) : gpu_(gpu), laun
   launch_.resident_workgroups = model::resident_workgroups(plan, launch_);
 
   std::vector<execute::Observer*> observers{&waits_};
-  if (const gpu::Probes probes = gpu.device().probes(); probes.any() || is_timed(launch_, gpu)) {
+  gpu::Probes probes = gpu.device().probes();
+  probes.counting |= gpu.shared_counters().is_watched();
+  if (probes.any() || is_timed(launch_, gpu)) {
     model_ = std::make_shared<model::Model>(plan, launch_, probes, gpu.units());
     observers.push_back(model_.get());
   }
@@ -71,7 +73,10 @@ std::optional<std::string> KernelRun::position(const std::string& heading) const
 }
 
 gpu::DispatchId KernelRun::hand_to_device(gpu::QueueId queue) {
-  if (model_) model_->finish();
+  if (model_) {
+    model_->finish();
+    gpu_.shared_counters().add(*model_);
+  }
   return gpu_.device().begin_dispatch(queue, model_);
 }
 

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "simulator/driver/session.h"
+#include "simulator/driver/shared_counters.h"
 
 namespace aqlprof::sim::driver {
 namespace {
@@ -65,7 +66,11 @@ int ProfilerRequest::answer(void* argument) {
   const uint32_t gpu = fields[0] - kFirstGpuId;
   if (gpu >= machine_chips().size()) return EINVAL;
   const std::lock_guard lock(mutex_);
-  if (operation == kLockDevice) return lock_device(gpu, fields[1] != 0);
+  if (operation == kLockDevice) {
+    const int error = lock_device(gpu, fields[1] != 0);
+    if (error == 0) SharedCounters::set_counting_on_all_queues(gpu, fields[2] != 0);
+    return error;
+  }
   return operation == kControlPtl ? control_ptl(gpu, fields[1] != 0) : EINVAL;
 }
 

@@ -8,6 +8,7 @@
 
 #include "simulator/driver/blit.h"
 #include "simulator/driver/interruption.h"
+#include "simulator/gpu/pattern.h"
 
 namespace aqlprof::sim::driver {
 namespace {
@@ -161,7 +162,7 @@ int64_t Queue::value_of(hsa_signal_t signal) {
 bool Queue::execute(const Packet& packet, Running& running) {
   switch (packet.kind()) {
     case Packet::Kind::kCommands:
-      gpu_.device().run_packet(id_, &packet);
+      gpu_.shared_counters().around([&] { gpu_.device().run_packet(id_, &packet); });
       return true;
     case Packet::Kind::kDispatch:
     case Packet::Kind::kExtendedDispatch:
@@ -182,6 +183,7 @@ void Queue::start_dispatch(const hsa_kernel_dispatch_packet_t& packet, Running& 
   const gpu::Dispatch shape = shape_of(packet, kernel);
   if (!machine_mode().execute) {
     running.dispatch = gpu_.device().begin_dispatch(id_, shape);
+    gpu_.shared_counters().add(gpu::Pattern(gpu_.device().floorplan(), count_waves(shape)));
     running.end_ns += nominal_duration_ns(shape, gpu_);
     return;
   }

@@ -16,6 +16,7 @@ class Counters {
   Counters(const Counters&) = delete;
 
   bool counting() const;
+  bool counts_compute() const { return switches_.front().compute_enabled; }
   CounterSampling sampling(const Place& engine) const;
   void count(const Activity& activity);
 

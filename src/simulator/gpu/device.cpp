@@ -112,6 +112,11 @@ Probes Device::probes() {
   return probes;
 }
 
+bool Device::counts_compute() {
+  const std::lock_guard lock(state_->mutex);
+  return state_->counters.counts_compute();
+}
+
 DispatchId Device::begin_dispatch(QueueId queue, const Dispatch& dispatch) {
   return begin_dispatch(queue, std::make_shared<Pattern>(state_->plan, count_waves(dispatch)));
 }

@@ -32,6 +32,8 @@ class Device {
 
   const Floorplan& floorplan() const;
   Probes probes();
+  // COMPUTE_PERFCOUNT_ENABLE, without which shader counters see no dispatch.
+  bool counts_compute();
 
   // A dispatch is counted and traced when it ends: in end_dispatch, or earlier if commands on its queue
   // wait for idle. End it as late as the barriers allow, so that a missing wait shows.

@@ -13,6 +13,9 @@ inline constexpr const char* kGpusVariable = "AQLPROF_SIM";
 inline constexpr const char* kExecuteVariable = "AQLPROF_SIM_EXECUTE";
 inline constexpr const char* kCheckRacesVariable = "AQLPROF_SIM_CHECK_RACES";
 
+// Public: set for a process whose counters are to count the kernels of the machine's other processes too.
+inline constexpr const char* kWholeGpuVariable = "AQLPROF_SIM_WHOLE_GPU";
+
 // Private: the folder through which the launcher and the simulated driver talk.
 inline constexpr const char* kFolderVariable = "AQLPROF_SIM_FOLDER";
 
