@@ -4,6 +4,7 @@ source .ci/common.sh
 
 rm -rf build/packages
 ./build.sh package
+checkout=$PWD
 packages=$PWD/build/packages
 expect_line '^/usr/lib/libhsa-amd-aqlprofile64.so$' rpm -qpl "$packages"/aqlprof-[0-9]*.rpm
 expect_line '^The aqlprof authors$' rpm -qp --queryformat '%{VENDOR}\n' "$packages"/aqlprof-[0-9]*.rpm
@@ -32,3 +33,9 @@ apt-get install -q --yes --no-install-recommends "$packages"/*.deb
 main_job /usr
 # With the package installed, ROCR finds the library with no help.
 expect_line '^Counted 4000 waves of 4000' /usr/bin/aqlprof sim --gpu gfx90a -- env -u LD_LIBRARY_PATH build/counters
+
+# The Python package brings its own command and libraries.
+python3 -m venv venv
+venv/bin/pip install -q "$checkout" --config-settings build-dir="$checkout/build"
+venv/bin/aqlprof run --sim gfx90a --pmc SQ_WAVES -d by-pip -- build/plain
+expect_line '^7000$' venv/bin/python -c 'import aqlprof; print(sum(row["SQ_WAVES"] for row in aqlprof.load("by-pip")))'

@@ -14,6 +14,7 @@ if(AQLPROF_BUILD_TOOLS)
       isa simulator/execute simulator/gpu simulator/model simulator/driver simulator/checks simulator/libraries simulator/speed
       simulator/coverage simulator/generated simulator/matrix
       profiler/decode profiler/metrics profiler/records profiler/tool profiler/results profiler/run profiler/selftest profiler/cli
+      profiler/diff profiler/monitor profiler/sampling python
       profiler/analysis end_to_end manual)
     add_subdirectory(${folder})
   endforeach()

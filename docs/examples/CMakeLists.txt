@@ -7,7 +7,7 @@ target_link_libraries(aqlprof_hsa_app INTERFACE aqlprof_headers hsa-runtime64::h
 target_compile_definitions(aqlprof_hsa_app INTERFACE KERNEL_DIR="${aqlprof_example_kernels_DIR}")
 add_dependencies(aqlprof_hsa_app aqlprof_example_kernels)
 
-foreach(example counters trace stream plain)
+foreach(example counters trace stream plain region)
   add_executable(aqlprof_example_${example} ${example}.cpp)
   target_link_libraries(aqlprof_example_${example} PRIVATE aqlprof_hsa_app)
   set_target_properties(aqlprof_example_${example} PROPERTIES
@@ -18,3 +18,4 @@ endforeach()
 add_dependencies(aqlprof_example_counters hsa-amd-aqlprofile64)
 target_link_libraries(aqlprof_example_trace PRIVATE hsa-amd-aqlprofile64)
 target_link_libraries(aqlprof_example_stream PRIVATE hsa-amd-aqlprofile64)
+target_link_libraries(aqlprof_example_region PRIVATE aqlprof)

@@ -1,3 +1,3 @@
-foreach(part decode metrics c_api records tool results analysis writers run selftest cli)
+foreach(part decode metrics c_api records tool results analysis diff writers run sampling monitor selftest cli)
   add_subdirectory(${part})
 endforeach()

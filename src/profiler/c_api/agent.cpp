@@ -64,10 +64,12 @@ metrics::Topology as_runtime_says(hsa_agent_t agent) {
 // Empty if the driver does not show the GPU, as in some containers.
 std::map<std::string, double> driver_properties(const metrics::Topology& gpu) {
   for (uint32_t node = 0;; ++node) {
-    std::ifstream file(fmt::format("/sys/devices/virtual/kfd/kfd/topology/nodes/{}/properties", node));
+    const std::string folder = fmt::format("/sys/devices/virtual/kfd/kfd/topology/nodes/{}/", node);
+    std::ifstream file(folder + "properties");
     if (!file) return {};
     std::map<std::string, double> properties{{"num_xcc", 1}};
     for (std::string name; file >> name;) file >> properties[name];
+    std::ifstream(folder + "gpu_id") >> properties["gpu_id"];
     const bool is_gpu = properties["simd_per_cu"] > 0 && properties["simd_arrays_per_engine"] > 0;
     if (is_gpu && properties["domain"] == gpu.pci_domain && properties["location_id"] == gpu.pci_location)
       return properties;

@@ -2,8 +2,10 @@
 #pragma once
 
 #include <new>
+#include <span>
 #include <stdexcept>
 #include <string>
+#include <vector>
 
 #include "aqlprof/status.h"
 
@@ -29,6 +31,20 @@ template <class Pointer>
 Pointer required(Pointer pointer, const char* name) {
   if (pointer == nullptr) throw std::invalid_argument(std::string(name) + " is null");
   return pointer;
+}
+
+template <class Item>
+std::span<const Item> required_list(const Item* items, size_t count, const char* name) {
+  if (count != 0) required(items, name);
+  return {items, count};
+}
+
+inline std::vector<std::string> required_strings(const char* const* items, size_t count, const char* name) {
+  std::vector<std::string> strings;
+  for (const char* item : required_list(items, count, name)) {
+    strings.emplace_back(required(item, (std::string("one of the ") + name).c_str()));
+  }
+  return strings;
 }
 
 }  // namespace aqlprof::capi

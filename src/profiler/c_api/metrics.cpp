@@ -15,20 +15,6 @@
 namespace aqlprof::capi {
 namespace {
 
-template <class Item>
-std::span<const Item> required_list(const Item* items, size_t count, const char* name) {
-  if (count != 0) required(items, name);
-  return {items, count};
-}
-
-std::vector<std::string> required_strings(const char* const* items, size_t count, const char* name) {
-  std::vector<std::string> strings;
-  for (const char* item : required_list(items, count, name)) {
-    strings.emplace_back(required(item, (std::string("one of the ") + name).c_str()));
-  }
-  return strings;
-}
-
 template <class Record>
 const Record* record_at(const std::vector<Record>& records, size_t index) {
   return index < records.size() ? &records[index] : nullptr;

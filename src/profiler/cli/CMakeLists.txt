@@ -2,10 +2,11 @@ find_package(CLI11 REQUIRED)
 
 add_executable(aqlprof_command
   analyze_command.cpp code_following.cpp decode_command.cpp exec_command.cpp gpus_command.cpp list_command.cpp main.cpp
+  diff_command.cpp monitor_command.cpp
   packets_command.cpp plan_command.cpp report_command.cpp run_command.cpp selftest_command.cpp sim_command.cpp)
 target_link_libraries(aqlprof_command PRIVATE
   aqlprof_analysis aqlprof_decode aqlprof_metrics aqlprof_writers aqlprof_run aqlprof_selftest aqlprof_sim_launch
-  aqlprof hsa-amd-aqlprofile64
+  aqlprof_diff aqlprof_monitor aqlprof hsa-amd-aqlprofile64
   CLI11::CLI11 fmt::fmt-header-only nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
 target_compile_definitions(aqlprof_command PRIVATE AQLPROF_VERSION="${PROJECT_VERSION}")
 

@@ -11,6 +11,8 @@ namespace aqlprof::cli {
 void add_run_command(CLI::App& app);
 void add_report_command(CLI::App& app);
 void add_analyze_command(CLI::App& app);
+void add_diff_command(CLI::App& app);
+void add_monitor_command(CLI::App& app);
 void add_list_command(CLI::App& app);
 void add_plan_command(CLI::App& app);
 void add_packets_command(CLI::App& app);

@@ -29,9 +29,10 @@ int main(int argc, char** argv) {
   CLI::App app("Performance counters and thread traces for AMD GPUs.", "aqlprof");
   app.set_version_flag("--version", "aqlprof " AQLPROF_VERSION);
   app.require_subcommand(1);
-  for (auto add : {add_run_command, add_analyze_command, add_report_command, add_list_command,
-                   add_plan_command, add_packets_command, add_decode_command, add_gpus_command,
-                   add_selftest_command, add_exec_command, add_sim_command}) {
+  for (auto add :
+       {add_run_command, add_analyze_command, add_report_command, add_diff_command, add_monitor_command,
+        add_list_command, add_plan_command, add_packets_command, add_decode_command, add_gpus_command,
+        add_selftest_command, add_exec_command, add_sim_command}) {
     add(app);
   }
 

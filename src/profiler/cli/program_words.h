@@ -17,15 +17,17 @@ namespace aqlprof::cli {
 // Keeps the words exactly as they were typed. An open-ended positional would split the word `[1,2]`, so this
 // one expects more words than there can be. And a list option swallows the `--`, so the program's name must
 // also end the options.
-inline void add_program_words(CLI::App& command, std::vector<std::string>& words) {
+inline CLI::Option* add_program_words(CLI::App& command, std::vector<std::string>& words,
+                                      const char* usage = "-- PROGRAM [ARGUMENT...]") {
   constexpr int kMoreThanAnyCommand = 1 << 24;
   struct Usage : CLI::Formatter {
-    std::string make_option_usage(const CLI::Option* /*program*/) const override {
-      return "-- PROGRAM [ARGUMENT...]";
-    }
+    std::string make_option_usage(const CLI::Option* /*program*/) const override { return text; }
+    std::string text;
   };
-  command.formatter(std::make_shared<Usage>())->positionals_at_end()->allow_extras();
-  command.add_option("PROGRAM", "The program and its arguments, after --")
+  const auto formatter = std::make_shared<Usage>();
+  formatter->text = usage;
+  command.formatter(formatter)->positionals_at_end()->allow_extras();
+  return command.add_option("PROGRAM", "The program and its arguments, after --")
       ->expected(kMoreThanAnyCommand)
       ->allow_extra_args(false)
       ->take_all()

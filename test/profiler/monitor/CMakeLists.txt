@@ -1,0 +1,5 @@
+aqlprof_add_test(monitor_test command_test.cpp watch_test.cpp USES aqlprof_monitor LABELS simulator)
+if(AQLPROF_BUILD_TESTS)
+  target_compile_definitions(monitor_test PRIVATE HSA_APP="$<TARGET_FILE:tool_test_app>")
+  add_dependencies(monitor_test aqlprof_command aqlprof-sim tool_test_app)
+endif()
