@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <map>
-#include <tuple>
 #include <utility>
 
 #include "base/escape.h"
@@ -116,8 +115,9 @@ class TracedCodeSum {
 TracedCode traced_code(const std::vector<std::filesystem::path>& records, const Watching& watching) {
   TracedCodeSum sum(watching);
   for (const std::filesystem::path& folder : records) {
-    const size_t passes = load_run(folder).passes;
-    for (size_t pass = 1; pass <= passes; ++pass) {
+    const Run run = load_run(folder);
+    if (run.simulated && !run.executed) continue;  // its tokens are a pattern
+    for (size_t pass = 1; pass <= run.passes; ++pass) {
       for (const auto& file : records::record_files(pass_folder(folder, pass))) sum.add_process(file);
     }
   }

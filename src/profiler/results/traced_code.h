@@ -45,7 +45,8 @@ struct Watching {
   std::function<void(const std::vector<decode::FunctionStats>&)> end;
 };
 
-// For these records folders. What cannot be read becomes a notice.
+// For these records folders, but those of simulated GPUs that did not execute their kernels.
+// What cannot be read becomes a notice.
 TracedCode traced_code(const std::vector<std::filesystem::path>& records, const Watching& watching = {});
 
 }  // namespace aqlprof::results

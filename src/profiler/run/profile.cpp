@@ -19,6 +19,7 @@
 #include "profiler/run/saved_traces.h"
 #include "profiler/run/schedule.h"
 #include "profiler/run/staging.h"
+#include "profiler/writers/instruction_writers.h"
 
 namespace aqlprof::run {
 namespace {
@@ -58,6 +59,15 @@ void check_preload(const std::string& library) {
   if (library.find('/') != std::string::npos && access(library.c_str(), R_OK) != 0) {
     throw std::system_error(errno, std::generic_category(), "--preload: cannot read " + library);
   }
+}
+
+std::vector<std::string> traced_counters(const Request& request) {
+  std::vector<std::string> names;
+  for (const Collection& collection : request.collections) {
+    if (!collection.trace || !names.empty()) continue;
+    for (const TraceRequest::Counter& counter : collection.trace->counters) names.push_back(counter.name);
+  }
+  return names;
 }
 
 class Session {
@@ -281,9 +291,13 @@ class Session {
       notice(fmt::format("saved {} as {}_*.att, for `aqlprof decode` and `aqlprof report`",
                          counted(std::exchange(trace_files_, 0), "thread trace", "thread traces"),
                          wanted.prefix.string()));
+      if (machine_.simulated() && !machine_.executes_kernels()) {
+        notice("their instructions are a pattern; with --execute, they are those of the kernels");
+      }
     }
     const writers::Totals totals = writers::write_outputs({output.staging->records()}, wanted, stderr);
     output.staging->note_outputs(totals.files);
+    writers::write_traced_run(output.staging->records(), traced_counters(*output.request), stderr);
     if (totals.counted == 0 && expects_counts) {
       notice("the GPU filter matches no kernel dispatch: none ran on a GPU that had counters to collect");
     }

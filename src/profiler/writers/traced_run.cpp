@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <fstream>
 
 #include "base/escape.h"
@@ -13,21 +14,46 @@ namespace {
 
 constexpr size_t kTraceNoticesShown = 10;
 
-// rocprofv3's name leaves out the prefix of the traces. So the folder says whose it is, and where the name is
-// another's, the prefix goes at the end.
-std::filesystem::path claim_viewer_folder(const results::TracedDispatch& dispatch) {
-  const std::filesystem::path& trace = dispatch.traces[0].path;
-  const std::string name = trace.filename();
-  const std::string prefix = name.substr(0, name.rfind(fmt::format("_{}_shader_engine_", dispatch.node)));
-  std::filesystem::path folder =
-      trace.parent_path() / fmt::format("ui_output_agent_{}_dispatch_{}", dispatch.node, dispatch.id);
-  constexpr const char* kOwnerFile = "prefix.txt";
+// rocprofv3's names leave out the name of the run, so each folder says whose it is.
+constexpr const char* kOwnerFile = "records.txt";
+constexpr std::string_view kViewerFolderStart = "ui_output_agent_";
+
+std::filesystem::path stats_beside(const std::filesystem::path& folder) {
+  return folder.parent_path() / fmt::format("stats_{}.csv", folder.filename().string());
+}
+
+bool is_of_run(const std::filesystem::path& folder, const std::filesystem::path& records) {
   std::string owner;
-  std::ifstream known(folder / kOwnerFile);
-  std::getline(known, owner, '\0');
-  if (exists(folder) && owner != prefix) folder += "_" + prefix;
+  std::ifstream file(folder / kOwnerFile);
+  return std::getline(file, owner, '\0') && owner == records.filename();
+}
+
+// Those of an earlier run of this name would pass for this one's.
+void remove_viewer_folders(const std::filesystem::path& records) {
+  std::error_code ignored;
+  const std::filesystem::path parent = std::filesystem::absolute(records).parent_path();
+  for (const std::filesystem::path& folder : std::filesystem::directory_iterator(parent, ignored)) {
+    if (!folder.filename().native().starts_with(kViewerFolderStart) || !is_of_run(folder, records)) continue;
+    for (const std::filesystem::path& file : std::filesystem::directory_iterator(folder)) {
+      if (file.filename() == kOwnerFile || is_viewer_file(file.filename())) remove(file);
+    }
+    remove(stats_beside(folder));
+    remove(folder, ignored);
+  }
+}
+
+// Where the name is another's, the prefix of the traces goes at its end.
+std::filesystem::path claim_viewer_folder(const results::TracedDispatch& dispatch,
+                                          const std::filesystem::path& records) {
+  const std::filesystem::path& trace = dispatch.traces[0].path;
+  std::filesystem::path folder =
+      trace.parent_path() / fmt::format("{}{}_dispatch_{}", kViewerFolderStart, dispatch.node, dispatch.id);
+  if (exists(stats_beside(folder)) || !create_directory(std::filesystem::absolute(folder))) {
+    const std::string name = trace.filename();
+    folder += "_" + name.substr(0, name.rfind(fmt::format("_{}_shader_engine_", dispatch.node)));
+  }
   OutputFile file(folder / kOwnerFile);
-  file.write(prefix);
+  file.write(records.filename().native());
   file.commit();
   return folder;
 }
@@ -36,17 +62,16 @@ std::filesystem::path claim_viewer_folder(const results::TracedDispatch& dispatc
 
 void write_traced_run(const std::filesystem::path& records, const std::vector<std::string>& counters,
                       std::FILE* terminal) {
+  remove_viewer_folders(records);
   std::filesystem::path folder;
-  std::filesystem::path stats;
   size_t dispatches = 0;
   const auto begin = [&](const results::TracedDispatch& dispatch) {
     ++dispatches;
-    folder = claim_viewer_folder(dispatch);
-    stats = folder.parent_path() / fmt::format("stats_{}.csv", folder.filename().string());
+    folder = claim_viewer_folder(dispatch, records);
     return viewer_folder(folder, counters);
   };
   const auto end = [&](const std::vector<decode::FunctionStats>& functions) {
-    OutputFile file(stats);
+    OutputFile file(stats_beside(folder));
     write_instruction_stats(file, functions);
     file.commit();
   };
@@ -64,7 +89,7 @@ void write_traced_run(const std::filesystem::path& records, const std::vector<st
   if (!tables.empty()) text += '\n' + tables + '\n';
   if (dispatches != 0) {
     const std::string others = dispatches > 1 ? fmt::format(", and {} more", dispatches - 1) : "";
-    text += fmt::format("Wrote {}{}\n", terminal_text(stats.string()), others);
+    text += fmt::format("Wrote {}{}\n", terminal_text(stats_beside(folder).string()), others);
     text += fmt::format("Wrote {}{}, for ROCprof Compute Viewer\n", terminal_text(folder.string()), others);
   }
   write_to_stream(terminal, text);

@@ -1,5 +1,6 @@
 // The files of rocprofv3's ui_output folder, which ROCprof Compute Viewer reads.
 #include <fmt/core.h>
+#include <fnmatch.h>
 
 #include <algorithm>
 #include <array>
@@ -282,6 +283,13 @@ class ViewerFolder : public results::DispatchWatcher {
 std::unique_ptr<results::DispatchWatcher> viewer_folder(const std::filesystem::path& folder,
                                                         std::vector<std::string> counters) {
   return std::make_unique<ViewerFolder>(folder, std::move(counters));
+}
+
+bool is_viewer_file(const std::string& name) {
+  return std::ranges::any_of(
+      std::array{"code.json", "filenames.json", "occupancy.json", "realtime.json", "snapshots.json",
+                 "se[0-9]*_perfcounter.json", "se[0-9]*_sm*_sl*_wv*.json", "source_[0-9]*_*"},
+      [&](const char* pattern) { return fnmatch(pattern, name.c_str(), 0) == 0; });
 }
 
 }  // namespace aqlprof::writers

@@ -202,6 +202,17 @@ TEST_F(Traces, TheFirstLaunchOfEachKernelIsSavedWithItsCode) {
   }
 }
 
+TEST_F(Traces, OfExecutedKernelsAreDecodedAndReplaceTheEarlierRuns) {
+  const std::string flags = "--execute --att --att-target-cu 0 --att-buffer-size 4M ";
+  const std::string said = succeeds(profile(flags + "-- app launch 2"));
+  EXPECT_THAT(said, AllOf(HasSubstr("Hottest instructions, in simulated cycles"), Not(HasSubstr("lost"))));
+  EXPECT_THAT(text_of("out/stats_ui_output_agent_1_dispatch_2.csv"), HasSubstr("\"s_endpgm\","));
+  succeeds(profile(flags + "-- app launch 1"));
+  EXPECT_EQ(shell("cd out && echo *ui_output* */filenames.json").out,
+            "stats_ui_output_agent_1_dispatch_1.csv ui_output_agent_1_dispatch_1 "
+            "ui_output_agent_1_dispatch_1/filenames.json\n");
+}
+
 TEST_F(Traces, TakeAPassOfTheirOwnAndMayHoldCounters) {
   const std::string said =
       succeeds(profile("--pmc SQ_WAVES --att --att-buffer-size 1M --att-activity 8 -- app launch 2"));

@@ -12,7 +12,7 @@
 namespace aqlprof::test {
 namespace {
 
-constexpr size_t kSpecimens = 6;
+constexpr size_t kSpecimens = 64;
 
 struct Sweep {
   uint32_t fixed;

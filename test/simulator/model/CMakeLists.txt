@@ -6,7 +6,7 @@ if(AQLPROF_BUILD_TESTS)
     TARGETS gfx900 gfx906 gfx908 gfx90a gfx942 gfx950 gfx1010 gfx1030 gfx1100 gfx1151 gfx1201)
   aqlprof_add_kernel(model_wave64_kernels kernels.cl TARGETS gfx1100 OPTIONS -mwavefrontsize64)
   aqlprof_add_test(sim_model_test events_test.cpp meaning_test.cpp parts_test.cpp traced_test.cpp
-    USES aqlprof_modelled_gpu aqlprof_decode aqlprof_sim_launch)
+    USES aqlprof_modelled_gpu aqlprof_paths aqlprof_sim_launch)
   target_compile_definitions(sim_model_test PRIVATE
     KERNEL_DIR="${model_kernels_DIR}" WAVE64_KERNEL_DIR="${model_wave64_kernels_DIR}")
   add_dependencies(sim_model_test model_kernels model_wave64_kernels)

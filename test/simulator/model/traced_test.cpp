@@ -2,7 +2,11 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
+#include <map>
+#include <set>
+#include <utility>
 
+#include "profiler/decode/paths.h"
 #include "simulator/gpu/decoded.h"
 #include "simulator/model/chips.h"
 #include "simulator/model/layout.h"
@@ -28,19 +32,27 @@ class FirstSimd final : public execute::Observer {
   }
 
   uint64_t waves_on_engine = 0;
+  std::multiset<std::vector<uint32_t>> paths;  // each wave's addresses in the code object
 
  private:
   struct Watcher final : execute::WorkgroupObserver {
     Watcher(FirstSimd& owner, const Placement& placement) : owner(owner), placement(placement) {}
 
     void step(const execute::Step& step) override {
-      if (owner.layout_.simd_of(placement, step.wave) == 0) texts.push_back(step.instruction.text);
+      if (owner.layout_.simd_of(placement, step.wave) != 0) return;
+      texts.push_back(step.instruction.text);
+      // It leaves no token.
+      if (!texts.back().starts_with("s_delay_alu")) paths[step.wave].push_back(step.instruction.address);
     }
-    void retire() override { owner.texts_.insert(owner.texts_.end(), texts.begin(), texts.end()); }
+    void retire() override {
+      owner.texts_.insert(owner.texts_.end(), texts.begin(), texts.end());
+      for (const auto& [wave, path] : paths) owner.paths.insert(path);
+    }
 
     FirstSimd& owner;
     Placement placement;
     std::vector<std::string> texts;
+    std::map<uint32_t, std::vector<uint32_t>> paths;
   };
 
   Layout layout_;
@@ -73,6 +85,41 @@ TEST_P(Traced, HasTheWavesAndInstructionsThatRan) {
   EXPECT_EQ(found.instructions(Class::kBranch), ran.count({"s_branch", "s_cbranch", "s_swappc", "s_setpc"}));
   EXPECT_EQ(found.instructions(Class::kVmem) + found.instructions(Class::kFlat),
             ran.count({"global_", "buffer_", "scratch_"}));
+}
+
+struct DecodedPaths : decode::Listener, decode::PathListener {
+  void executed(const decode::TracedWave& wave, std::span<const decode::Execution> runs) override {
+    for (const decode::Execution& run : runs) open[wave.number].push_back(run.line->address);
+  }
+  void done(const decode::TracedWave& wave) override { paths.insert(std::exchange(open[wave.number], {})); }
+  void lost(const decode::Loss& loss) override {
+    ADD_FAILURE() << loss.cause
+                  << (loss.line != nullptr ? " at " + loss.line->where() + ", " + loss.line->text : "");
+  }
+
+  std::map<size_t, std::vector<uint32_t>> open;
+  std::multiset<std::vector<uint32_t>> paths;
+};
+
+TEST_P(Traced, DecodesToEachWavesOwnPath) {
+  constexpr uint32_t kItems = 256 * 130;
+  const decode::CodeFile file{std::filesystem::path(KERNEL_DIR) / (GetParam() + ".hsaco")};
+  decode::Program program({&file, 1});
+  for (const std::string_view kernel : {"winding", "spill", "banks"}) {
+    execute::Launch work = launch(kernel, kernel == "winding" ? kItems : 256, {buffer(kItems), 1});
+    work.scratch_bytes += 256;
+    FirstSimd ran(chip.plan(), work);
+    const Trace trace = chip.trace(work, {}, {&ran});
+
+    DecodedPaths found;
+    decode::PathListener* const listeners[] = {&found};
+    decode::PathDecoder decoder(program, found, listeners, {});
+    decoder.decoder().feed(trace.bytes);
+    decoder.decoder().finish();
+    EXPECT_FALSE(ran.paths.empty());
+    EXPECT_TRUE(found.paths == ran.paths)
+        << kernel << ": " << found.paths.size() << " waves of " << ran.paths.size();
+  }
 }
 
 TEST_P(Traced, AgreesWithTheCountersOnHowLongWavesLive) {
