@@ -9,7 +9,7 @@ Builds aqlprof into build/, or the part of it that has changed. With no job, it 
 A job first names the Debian packages that it lacks, and installs them (with sudo, if not root).
 
 Jobs:
-  demo            Count waves on a GPU, or on the simulator if there is none
+  demo            Count waves on a GPU or on the simulator, and execute a kernel on the simulator
   test            Run the tests
   bench           Run the benchmarks
   docs            Write the manual into build/docs/html
@@ -57,7 +57,10 @@ run_demo() {
   "${on_gpu[@]}" build/examples/counters
   printf '\nA program that knows nothing of counters (docs/examples/plain.cpp), under the profiler:\n\n'
   rm -rf build/demo
-  show build/bin/aqlprof run "${simulated[@]}" --pmc SQ_WAVES -d build/demo -- build/examples/plain
+  show build/bin/aqlprof run "${simulated[@]}" --pmc SQ_WAVES -d build/demo/plain -- build/examples/plain
+  printf '\nA kernel that computes (docs/examples/saxpy.cpp). The simulator executes its machine code:\n\n'
+  show build/bin/aqlprof run --sim gfx90a --execute --pmc SQ_WAVES SQ_INSTS_VALU FETCH_SIZE WRITE_SIZE \
+    -d build/demo/saxpy -- build/examples/saxpy
 }
 
 run_test() {

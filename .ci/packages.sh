@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Installs us in both ways, and runs the main job from each, away from the checkout.
+# Installs us in three ways, and runs the main job from each, away from the checkout.
 source .ci/common.sh
 
 rm -rf build/packages
@@ -21,13 +21,17 @@ main_job() {
   cmake -S project -B build --log-level=NOTICE -DCMAKE_PREFIX_PATH="$1" -DEXAMPLES="$1/share/doc/aqlprof/examples"
   cmake --build build
   expect_line '^Counted 4000 waves of 4000' "$1/bin/aqlprof" sim --gpu gfx90a -- build/counters
-  expect_line '^spin +3 .* 2333$' "$1/bin/aqlprof" run --sim gfx90a --pmc SQ_WAVES -d build/results -- build/plain
+  expect_line '^spin +3 .* 2,?333$' "$1/bin/aqlprof" run --sim gfx90a --pmc SQ_WAVES -d build/results -- build/plain
+  expect_line '^saxpy +1 .* 4,?096$' "$1/bin/aqlprof" run --sim gfx90a --execute --pmc SQ_WAVES -d build/executed -- build/saxpy
   expect_line '^1\.[0-9]+\.[0-9]+ gfx' build/by_pkg_config
   test -f "$1/share/man/man1/aqlprof.1"
 }
 
 mv stage/first 'moved tree'
 main_job "$away/moved tree"
+
+for package in "$packages"/*.deb; do dpkg-deb --extract "$package" unpacked; done
+main_job "$away/unpacked/usr"
 
 apt-get install -q --yes --no-install-recommends "$packages"/*.deb
 main_job /usr

@@ -15,7 +15,7 @@ if(AQLPROF_BUILD_TOOLS)
       simulator/coverage simulator/generated simulator/matrix
       profiler/decode profiler/metrics profiler/records profiler/tool profiler/results profiler/run profiler/selftest profiler/cli
       profiler/diff profiler/monitor profiler/sampling python
-      profiler/analysis end_to_end manual)
+      profiler/analysis architecture end_to_end manual)
     add_subdirectory(${folder})
   endforeach()
 endif()

@@ -1,6 +1,6 @@
-aqlprof_add_kernel(aqlprof_example_kernels spin.cl)
+aqlprof_add_kernel(aqlprof_example_kernels kernels.cl)
 
-# hsa_app.h and the kernel `spin`, which tests use too.
+# hsa_app.h and the kernels, which tests use too.
 add_library(aqlprof_hsa_app INTERFACE)
 target_include_directories(aqlprof_hsa_app INTERFACE .)
 target_link_libraries(aqlprof_hsa_app INTERFACE aqlprof_headers hsa-runtime64::hsa-runtime64 ${CMAKE_DL_LIBS})

@@ -130,7 +130,7 @@ class Kernel {
       throw std::runtime_error("cannot read " + path +
                                "; make it with: clang -x cl -cl-no-stdinc --target=amdgcn-amd-amdhsa "
                                "-mcode-object-version=4 -nogpulib -O2 -mcpu=" +
-                               gpu.target() + " " + name + ".cl -o " + path);
+                               gpu.target() + " kernels.cl -o " + path);
     }
     code_ = bytes.str();
     const hsa_agent_t agent = gpu.agent();

@@ -18,5 +18,5 @@ target_link_libraries(region PRIVATE aqlprof::aqlprof)
 find_program(CLANG NAMES amdclang clang-22 clang-21 clang-20 clang-19 clang HINTS /opt/rocm/bin REQUIRED)
 foreach(gpu ${GPUS})
   add_custom_target(${gpu} ALL VERBATIM COMMAND ${CLANG} -x cl -cl-no-stdinc --target=amdgcn-amd-amdhsa
-    -mcpu=${gpu} -mcode-object-version=4 -nogpulib -O2 ${PROJECT_SOURCE_DIR}/spin.cl -o ${gpu}.hsaco)
+    -mcpu=${gpu} -mcode-object-version=4 -nogpulib -O2 ${PROJECT_SOURCE_DIR}/kernels.cl -o ${gpu}.hsaco)
 endforeach()

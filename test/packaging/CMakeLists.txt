@@ -22,14 +22,14 @@ else()
 endif()
 
 find_package(hsa-runtime64 REQUIRED)
-foreach(example counters plain)
+foreach(example counters plain saxpy)
   add_executable(${example} ${EXAMPLES}/${example}.cpp)
   target_link_libraries(${example} PRIVATE aqlprof::aqlprofile hsa-runtime64::hsa-runtime64 ${CMAKE_DL_LIBS})
   target_compile_definitions(${example} PRIVATE KERNEL_DIR="${PROJECT_BINARY_DIR}")
 endforeach()
 
-find_program(CLANG NAMES amdclang clang-19 REQUIRED)
+find_program(CLANG NAMES amdclang clang-22 REQUIRED)
 foreach(gpu gfx90a gfx942)
   add_custom_target(${gpu} ALL VERBATIM COMMAND ${CLANG} -x cl -cl-no-stdinc --target=amdgcn-amd-amdhsa
-    -mcpu=${gpu} -mcode-object-version=4 -nogpulib -O2 ${EXAMPLES}/spin.cl -o ${gpu}.hsaco)
+    -mcpu=${gpu} -mcode-object-version=4 -nogpulib -O2 ${EXAMPLES}/kernels.cl -o ${gpu}.hsaco)
 endforeach()
