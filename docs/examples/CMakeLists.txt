@@ -7,7 +7,7 @@ target_link_libraries(aqlprof_hsa_app INTERFACE aqlprof_headers hsa-runtime64::h
 target_compile_definitions(aqlprof_hsa_app INTERFACE KERNEL_DIR="${aqlprof_example_kernels_DIR}")
 add_dependencies(aqlprof_hsa_app aqlprof_example_kernels)
 
-foreach(example counters trace stream plain region)
+foreach(example counters trace stream plain saxpy region)
   add_executable(aqlprof_example_${example} ${example}.cpp)
   target_link_libraries(aqlprof_example_${example} PRIVATE aqlprof_hsa_app)
   set_target_properties(aqlprof_example_${example} PROPERTIES

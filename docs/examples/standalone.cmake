@@ -8,7 +8,7 @@ set(GPUS gfx90a CACHE STRING "The targets to compile the kernel for")
 
 find_package(aqlprof 1.0 REQUIRED)
 find_package(hsa-runtime64 REQUIRED)
-foreach(example counters trace stream plain region)
+foreach(example counters trace stream plain saxpy region)
   add_executable(${example} ${example}.cpp)
   target_link_libraries(${example} PRIVATE aqlprof::aqlprofile hsa-runtime64::hsa-runtime64 ${CMAKE_DL_LIBS})
   target_compile_definitions(${example} PRIVATE KERNEL_DIR="${PROJECT_BINARY_DIR}")
