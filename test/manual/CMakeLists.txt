@@ -11,3 +11,11 @@ add_custom_target(update_gpu_table COMMAND ${gpu_table} --write VERBATIM)
 
 add_test(NAME manual.references
   COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/references_test.py $<TARGET_FILE:aqlprof_command>)
+
+if(NOT AQLPROF_HIPCC)
+  aqlprof_skip_test(manual.tutorial "hipcc is not installed")
+  return()
+endif()
+add_test(NAME manual.tutorial COMMAND
+  Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/tutorial_test.py $<TARGET_FILE:aqlprof_command> ${AQLPROF_HIPCC})
+set_tests_properties(manual.tutorial PROPERTIES LABELS hip TIMEOUT 600 ENVIRONMENT LSAN_OPTIONS=detect_leaks=0)

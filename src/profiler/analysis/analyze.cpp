@@ -85,9 +85,10 @@ class Analyst {
  private:
   std::string name() const {
     const std::string& product = gpu_.description.product;
-    const std::string chip = product.empty() || product == target_.name
-                                 ? target_.name
-                                 : fmt::format("{} ({})", product, target_.name);
+    const bool names_target = product.find(target_.name) != std::string::npos;
+    const std::string chip = names_target      ? product
+                             : product.empty() ? target_.name
+                                               : fmt::format("{} ({})", product, target_.name);
     return gpu_.run_name.empty() ? chip : gpu_.run_name + ": " + chip;
   }
 

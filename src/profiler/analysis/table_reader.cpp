@@ -20,12 +20,16 @@ namespace {
 
 using metrics::kUndefined;
 
-// The tools end a kernel's name in different ways.
-std::string without_descriptor_suffix(std::string_view name) {
+// The tools end a kernel's name in different ways, and a spreadsheet may have changed its spaces.
+std::string plain_kernel_name(std::string_view name) {
   for (const std::string_view suffix : {" [clone .kd]", " (.kd)", ".kd"}) {
     if (name.ends_with(suffix)) name.remove_suffix(suffix.size());
   }
-  return std::string(name);
+  constexpr std::string_view kNoBreakSpace = "\u00A0";
+  std::string plain(name);
+  for (size_t at = 0; (at = plain.find(kNoBreakSpace, at)) != std::string::npos;)
+    plain.replace(at, kNoBreakSpace.size(), " ");
+  return std::string(trimmed(plain));
 }
 
 // Exact, since a double does not hold every nanosecond since a machine was started.
@@ -85,8 +89,15 @@ void TableReader::read(const std::filesystem::path& path, const GpuFile& gpus, c
   std::string last_dispatch;
   MeasuredKernel* kernel = nullptr;
   KernelState* state = nullptr;
+  uint64_t nameless = 0;
   while (table.next()) {
     progress.advance();
+    if (table.text(columns.kernel).empty()) {
+      if (nameless++ == 0)
+        workload_.notices.push_back(table.place() +
+                                    ": this row names no kernel; it is left out, and so is any other such");
+      continue;
+    }
     dispatch.assign(table.text(columns.thread)).append(1, ' ').append(table.text(columns.dispatch));
     const size_t id_length = dispatch.size();
     for (const auto column : {columns.start, columns.gpu, columns.kernel})
@@ -98,7 +109,7 @@ void TableReader::read(const std::filesystem::path& path, const GpuFile& gpus, c
       if (gpu == gpu_indices.end())
         gpu = gpu_indices.emplace(table.text(columns.gpu), gpu_named(table, gpus, table.text(columns.gpu)))
                   .first;
-      kernel = &workload_.kernel(gpu->second, without_descriptor_suffix(table.text(columns.kernel)));
+      kernel = &workload_.kernel(gpu->second, plain_kernel_name(table.text(columns.kernel)));
       state = &kernels_[kernel];
       const std::string_view id =
           std::string_view(dispatch).substr(0, columns.dispatch ? id_length : dispatch.size());
@@ -121,6 +132,10 @@ void TableReader::read(const std::filesystem::path& path, const GpuFile& gpus, c
         wide->second.emplace_back(i, *slot);
     }
     for (const auto& [column, slot] : wide->second) add_value(*kernel, *state, slot, table.number(column));
+  }
+  if (kernel != nullptr && columns.counter && workload_.gpus[kernel->gpu].slots.empty()) {
+    workload_.notices.push_back(fmt::format("{} has no counter that {} knows", shown_path(path.native()),
+                                            workload_.gpus[kernel->gpu].description.topology.target));
   }
   if (table.was_cut_short())
     workload_.notices.push_back(table.place() + ": the last row is cut short, and is left out");

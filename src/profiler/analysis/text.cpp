@@ -64,11 +64,9 @@ class TextWriter {
   }
 
   void write_gpu(const GpuSummary& gpu, const std::string& origin) {
-    std::string text = gpu.name +
-                       (origin == "measured"  ? ""
-                        : origin == "pattern" ? ", simulated"
-                                              : ", simulated: times and traffic are estimates") +
-                       ".";
+    std::string text = gpu.name + ".";
+    if (origin == "simulated") text += " Times and traffic are the simulator's estimates.";
+    if (origin == "pattern") text += " The simulator executed no kernel.";
     for (const Figure& peak : gpu.peaks) {
       if (peak.name == "peak_clock" || peak.name == "peak_memory")
         text += fmt::format(" {}: {}.", peak.title, readable_figure(peak.value, peak.unit));

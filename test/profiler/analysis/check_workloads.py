@@ -24,7 +24,8 @@ def mean_counts(rows: list[dict[str, str]]) -> dict[str, float]:
     """Also the mean time, under "ns". The workload must have one kernel."""
     values: dict[str, list[float]] = defaultdict(list)
     for row in rows:
-        for name, value in [(row["Counter_Name"], row["Counter_Value"])] if "Counter_Name" in row else row.items():
+        cells = {row["Counter_Name"]: row["Counter_Value"]} if "Counter_Name" in row else row
+        for name, value in cells.items():
             if name.startswith(("SQ", "TC", "GRBM")):
                 values[name.removesuffix("_sum").replace("TCC_EA0_", "TCC_EA_")].append(float(value))
     times = {(row["Start_Timestamp"], row["End_Timestamp"]) for row in rows}
@@ -39,7 +40,8 @@ def expected_figures(c: dict[str, float], system: dict[str, str]) -> dict[str, f
     read = 128 * wide_reads + 32 * c["TCC_EA_RDREQ_32B"]
     read += 64 * (c["TCC_EA_RDREQ"] - wide_reads - c["TCC_EA_RDREQ_32B"])
     written = 64 * c["TCC_EA_WRREQ_64B"] + 32 * (c["TCC_EA_WRREQ"] - c["TCC_EA_WRREQ_64B"])
-    to_l2 = sum(c[f"TCP_TCC_{kind}_REQ"] for kind in ("READ", "WRITE", "ATOMIC_WITH_RET", "ATOMIC_WITHOUT_RET"))
+    kinds = ("READ", "WRITE", "ATOMIC_WITH_RET", "ATOMIC_WITHOUT_RET")
+    to_l2 = sum(c[f"TCP_TCC_{kind}_REQ"] for kind in kinds)
     # rocprof-compute divides by the active cycles even where they are more than the kernel lasted.
     cycles = min(c["GRBM_GUI_ACTIVE"] / int(system["num_xcd"]), c["ns"] * clock)
     return {
@@ -80,7 +82,8 @@ def main() -> int:
     parser.add_argument("aqlprof", type=Path, help="the aqlprof command")
     parser.add_argument("folders", type=Path, nargs="+", help="each holds sysinfo.csv and pmc_perf.csv")
     arguments = parser.parse_args()
-    problems = [line for folder in arguments.folders for line in disagreements(arguments.aqlprof.resolve(), folder)]
+    aqlprof = arguments.aqlprof.resolve()
+    problems = [line for folder in arguments.folders for line in disagreements(aqlprof, folder)]
     print(*problems, f"{len(problems)} disagreements", sep="\n")
     return 1 if problems else 0
 

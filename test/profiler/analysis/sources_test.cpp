@@ -145,6 +145,9 @@ TEST_F(Sources, SaysWhatIsLost) {
   write("pmc_perf.csv", kWide + std::string("2,\"f(in"));
   expect_the_two_dispatches();
   EXPECT_THAT(read().notices, ElementsAre(HasSubstr("pmc_perf.csv:4: the last row is cut short")));
+  write("pmc_perf.csv", replaced(kWide, "int, ", "int,\u00A0") + "Total,,,,,,4000,0,,\n");
+  expect_the_two_dispatches();
+  EXPECT_THAT(read().notices, ElementsAre(HasSubstr("pmc_perf.csv:4: this row names no kernel")));
   write("pmc_perf.csv",
         "Kernel_Name,SQ_BUSY_CYCLES,Start_Timestamp,End_Timestamp\nk,40000,1.62068E+14,1.62068E+14\n");
   EXPECT_THAT(read().notices, ElementsAre(HasSubstr("timestamps have been rounded")));

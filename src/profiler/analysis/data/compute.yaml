@@ -29,7 +29,6 @@ figures:
     formula:
       - either(SQ_INSTS_VMEM, SQ_INSTS_VMEM_RD+SQ_INSTS_VMEM_WR)
       - SQ_INSTS_FLAT+SQ_INSTS_TEX_LOAD+SQ_INSTS_TEX_STORE
-      - SQ_INSTS_FLAT
   vector_per_wave:
     title: Vector ALU
     formula: either(SQ_INSTS_VALU/waves, VALUInsts)

@@ -3,15 +3,15 @@
 panels:
   peaks:
     title: Share of each peak
-    figures: [memory_busy, l2_busy, l1_busy, lds_busy, vector_busy, matrix_busy, scalar_busy]
+    figures: [memory_busy, l2_busy, channel_busy, l1_busy, lds_busy, vector_busy, matrix_busy, scalar_busy]
 
 figures:
   memory_side:
     title: The busiest level of memory
     unit: percent
     formula:
-      - max(memory_busy, l2_busy, l1_busy, lds_busy)
-      - max(memory_busy, l2_busy, lds_busy)
+      - max(memory_busy, either(channel_busy, l2_busy), l1_busy, lds_busy)
+      - max(memory_busy, either(channel_busy, l2_busy), lds_busy)
   compute_side:
     title: The busiest kind of ALU
     unit: percent
@@ -125,7 +125,7 @@ findings:
   hot_channel:
     title: One hot L2 channel
     when: channel_imbalance >= 3 && l2_requests >= 64*l2_channels && workgroups >= num_xcc
-    cost: 100*(busiest_channel-l2_requests/l2_channels)/cycles
+    cost: channel_busy-l2_busy
     seen: The busiest L2 channel gets {channel_imbalance} the mean number of requests.
     why: A channel serves one request in a cycle, so the others stand idle while it works through its queue.
     try: >-

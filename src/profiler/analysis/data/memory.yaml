@@ -92,6 +92,10 @@ figures:
       - TCC_REQ_max
       - max(TCC_HIT_max, TCC_MISS_max, l2_requests/l2_channels)
       - max(GL2C_HIT_max, GL2C_MISS_max, l2_requests/l2_channels)
+  channel_busy:
+    title: The busiest L2 channel
+    unit: percent
+    formula: l2_busy*channel_imbalance
   channel_imbalance:
     title: Busiest L2 channel, against the mean
     unit: times
@@ -159,7 +163,7 @@ figures:
   lds_busy:
     title: LDS
     unit: percent
-    formula: 100*lds_cycles/(lds_count*cycles)
+    formula: 100*lds_cycles/(cu_count*cycles)
   conflict_share:
     title: LDS time lost to bank conflicts
     unit: percent

@@ -75,7 +75,7 @@ peaks:
   peak_lds:
     title: LDS bandwidth
     unit: GB/s
-    formula: 128*lds_count*peak_clock/1000
+    formula: 128*cu_rate
   peak_vector:
     title: Vector operations
     unit: Gop/s
@@ -114,9 +114,6 @@ figures:
   cu_rate:
     title: Cycles of all CUs in a nanosecond
     formula: cu_count*peak_clock/1000
-  lds_count:
-    title: LDS units
-    formula: {gfx9: cu_count, rdna: cu_count/2}
   l1_request_bytes:
     title: Most data in an L1 look-up
     unit: bytes
