@@ -45,6 +45,8 @@ std::string with_closing_brackets(std::string text, std::string_view spelling) {
   return text;
 }
 
+}  // namespace
+
 class Expression {
  public:
   explicit Expression(const std::string& given) {
@@ -69,8 +71,6 @@ class Expression {
   std::optional<RE2> fast_;
   std::optional<std::regex> general_;
 };
-
-}  // namespace
 
 struct KernelMatcher::Expressions {
   Expression include;

@@ -9,6 +9,8 @@
 #include <algorithm>
 #include <cerrno>
 #include <system_error>
+#include <tuple>
+#include <utility>
 
 #include "profiler/records/codec.h"
 
@@ -86,6 +88,14 @@ int move_out_of_the_way(int low) {
   return high;
 }
 
+// The device and the inode, or zeros. To ask for the times too would make the next write dearer, and on NFS
+// would flush the last.
+std::pair<uint64_t, uint64_t> identity_of(int descriptor) {
+  struct statx status {};
+  statx(descriptor, "", AT_EMPTY_PATH | AT_STATX_DONT_SYNC, STATX_INO, &status);
+  return {uint64_t{status.stx_dev_major} << 32 | status.stx_dev_minor, status.stx_ino};
+}
+
 }  // namespace
 
 void encode(const Record& record, std::string& bytes) {
@@ -126,10 +136,7 @@ RecordWriter::RecordWriter(const std::filesystem::path& folder, uint32_t pid) {
     }
   }
   file_ = move_out_of_the_way(file_);
-  struct stat status {};
-  fstat(file_, &status);
-  device_ = status.st_dev;
-  inode_ = status.st_ino;
+  std::tie(device_, inode_) = identity_of(file_);
 
   const FileHeader header;
   try {
@@ -145,8 +152,7 @@ RecordWriter::~RecordWriter() {
 }
 
 bool RecordWriter::is_our_file(int descriptor) const {
-  struct stat status {};
-  return fstat(descriptor, &status) == 0 && status.st_dev == device_ && status.st_ino == inode_;
+  return identity_of(descriptor) == std::pair(device_, inode_);
 }
 
 // Opens the file again if the program has closed it. Negative, with errno, if that fails.

@@ -69,17 +69,19 @@ void add_queues(CoreApiTable& core) {
   };
 }
 
-// Each kernel is alone in an executable, and both have its number as their handle.
+// A kernel has its number as its handle. Executable 1 has kernels 1 to 100, and so on.
 void add_kernels(tool::Runtime& hsa) {
   hsa.loader.hsa_ven_amd_loader_query_executable = [](const void* kernel, hsa_executable_t* executable) {
-    executable->handle = reinterpret_cast<uint64_t>(kernel);
+    executable->handle = (reinterpret_cast<uint64_t>(kernel) + 99) / 100;
     return HSA_STATUS_SUCCESS;
   };
   hsa.loader.hsa_ven_amd_loader_query_host_address = [](const void*, const void**) {
     return HSA_STATUS_ERROR;
   };
   hsa.core.hsa_executable_iterate_agent_symbols_fn = [](auto executable, auto agent, auto visit, auto data) {
-    return visit(executable, agent, {executable.handle}, data);
+    for (uint64_t left = 100; left > 0; --left)
+      visit(executable, agent, {executable.handle * 100 + 1 - left}, data);
+    return HSA_STATUS_SUCCESS;
   };
   hsa.core.hsa_executable_symbol_get_info_fn = [](hsa_executable_symbol_t symbol,
                                                   hsa_executable_symbol_info_t attribute, void* value) {

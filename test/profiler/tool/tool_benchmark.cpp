@@ -102,8 +102,7 @@ BENCHMARK(limit_of_dispatch)
     ->Iterations(1)
     ->Unit(benchmark::kMillisecond);
 
-// Each kernel is launched once, on the queues in turn. It has an executable of its own, so each is one
-// question to the filter.
+// Each kernel is launched once, on the queues in turn, and a filter takes half of them.
 void big_program(benchmark::State& state) {
   const TempDir folder;
   records::Job job = five_counters(folder.path());

@@ -3,23 +3,20 @@
 
 #include <stdint.h>
 
-#define AQLPROF_ROCTX_FUNCTIONS(X)                                                                        \
-  X(roctxMarkA)                                                                                           \
-  X(roctxRangePushA)                                                                                      \
-  X(roctxRangePop)                                                                                        \
-  X(roctxRangeStartA)                                                                                     \
-  X(roctxRangeStop) X(roctxProfilerPause) X(roctxProfilerResume) X(roctxGetThreadId) X(roctxNameOsThread) \
-      X(roctxNameHsaAgent) X(roctxNameHipDevice) X(roctxNameHipStream)
+// clang-format off
+#define AQLPROF_ROCTX_FUNCTIONS(X) \
+  X(roctxMarkA) X(roctxRangePushA) X(roctxRangePop) X(roctxRangeStartA) X(roctxRangeStop) \
+  X(roctxProfilerPause) X(roctxProfilerResume) X(roctxGetThreadId) \
+  X(roctxNameOsThread) X(roctxNameHsaAgent) X(roctxNameHipDevice) X(roctxNameHipStream)
 
 // HIP's own hooks do not report these.
 #define AQLPROF_HIP_COMPILER_FUNCTIONS(X) \
-  X(__hipRegisterFatBinary)               \
-  X(__hipRegisterFunction)                \
-  X(__hipRegisterManagedVar)              \
-  X(__hipRegisterSurface) X(__hipRegisterTexture) X(__hipRegisterVar) X(__hipUnregisterFatBinary)
+  X(__hipRegisterFatBinary) X(__hipRegisterFunction) X(__hipRegisterManagedVar) X(__hipRegisterSurface) \
+  X(__hipRegisterTexture) X(__hipRegisterVar) X(__hipUnregisterFatBinary)
 
 #define AQLPROF_HIP_HOOK_FUNCTIONS(X) \
   X(hipRegisterTracerCallback) X(hipRegisterApiCallback) X(hipRegisterActivityCallback)
+// clang-format on
 
 #ifdef __cplusplus
 extern "C" {
