@@ -56,4 +56,7 @@ struct CatalogueOptions {
   }
 };
 
+// As `aqlprof list` with no pattern.
+void list_all_names(const CatalogueOptions& options);
+
 }  // namespace aqlprof::cli

@@ -35,6 +35,8 @@ void list_names(const ListOptions& options) {
 
 }  // namespace
 
+void list_all_names(const CatalogueOptions& options) { list_names({options}); }
+
 void add_list_command(CLI::App& app) {
   const auto options = std::make_shared<ListOptions>();
   CLI::App* command = app.add_subcommand("list", "List counters, metrics, blocks and sets");

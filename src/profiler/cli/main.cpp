@@ -6,6 +6,7 @@
 #include "base/process.h"
 #include "base/words.h"
 #include "profiler/cli/commands.h"
+#include "profiler/cli/program_words.h"
 
 namespace {
 
@@ -16,6 +17,18 @@ void check_subcommand(const CLI::App& app, std::string_view word) {
   if (word.starts_with('-') || std::ranges::count(names, word) > 0) return;
   throw CLI::ValidationError("Unknown subcommand " + aqlprof::in_quotes(word) +
                              aqlprof::suggestion(word, names));
+}
+
+// An unknown flag is named before what it may have caused, such as a missing argument.
+void parse_command_line(CLI::App& app, int argc, char** argv) try {
+  if (argc > 1) check_subcommand(app, argv[1]);
+  app.parse(argc, argv);
+} catch (const CLI::ParseError& error) {
+  const auto kind = static_cast<CLI::ExitCodes>(error.get_exit_code());
+  if (kind == CLI::ExitCodes::ExtrasError || kind == CLI::ExitCodes::RequiredError) {
+    for (const CLI::App* command : app.get_subcommands()) aqlprof::cli::refuse_unknown_flags(*command);
+  }
+  throw;
 }
 
 }  // namespace
@@ -37,8 +50,7 @@ int main(int argc, char** argv) {
   }
 
   try {
-    if (argc > 1) check_subcommand(app, argv[1]);
-    app.parse(argc, argv);
+    parse_command_line(app, argc, argv);
   } catch (const CLI::RuntimeError& ending) {
     return ending.get_exit_code();
   } catch (const CLI::ParseError& error) {

@@ -38,7 +38,7 @@ inline CLI::Option* add_program_words(CLI::App& command, std::vector<std::string
 // CLI11's own message would count the `--` among them.
 inline void refuse_unknown_flags(const CLI::App& command) {
   for (const std::string& word : command.remaining()) {
-    if (word == "--") continue;
+    if (word == "--" || !word.starts_with('-')) continue;
     std::vector<std::string> flags;
     for (const CLI::Option* option : command.get_options()) {
       for (const std::string& name : option->get_lnames()) flags.push_back("--" + name);

@@ -4,6 +4,7 @@
 
 #include "base/parse.h"
 #include "base/readable.h"
+#include "profiler/cli/catalogue_options.h"
 #include "profiler/cli/paths.h"
 #include "profiler/cli/program_words.h"
 #include "profiler/run/gpus.h"
@@ -69,7 +70,7 @@ run::Options given_flags(const RunArguments& given) {
 }
 
 // -L, for each kind of GPU that the program would see.
-Ending list_counters(const run::Machine& machine, const std::vector<run::Request>& requests) {
+void list_counters(const run::Machine& machine, const std::vector<run::Request>& requests) {
   std::set<std::string> targets;
   for (const run::Node& node : run::find_nodes(machine)) {
     if (node.is_gpu && node.visible && node.refusal().empty()) targets.insert(node.name);
@@ -78,13 +79,10 @@ Ending list_counters(const run::Machine& machine, const std::vector<run::Request
     throw std::runtime_error("there is no supported GPU here; `aqlprof list --gpu TARGET` needs none");
   }
   for (const std::string& target : targets) {
-    std::vector<std::string> command = {run::own_command(), "list", "--gpu", target};
-    for (const std::string& file : requests[0].definition_files)
-      command.push_back("--extra-counters=" + file);
-    const Ending ending = run_process(command, {});
-    if (ending.code != 0) return ending;
+    list_all_names({.gpu = target,
+                    .definition_files = requests[0].definition_files,
+                    .rule_files = requests[0].rule_files});
   }
-  return {};
 }
 
 Ending run_with(const RunArguments& given) {
@@ -108,8 +106,8 @@ Ending run_with(const RunArguments& given) {
 
   const run::Machine machine(given.simulated_gpus, library_dir(), given.mode);
   if (wanted.list_counters) {
-    const Ending ending = list_counters(machine, wanted.requests);
-    if (ending.code != 0 || given.program.empty()) return ending;
+    list_counters(machine, wanted.requests);
+    if (given.program.empty()) return {};
   }
   const auto has_our_rank = [&](const records::Range& range) {
     return range.contains(profiling.launcher->rank);
@@ -126,7 +124,7 @@ void add_run_command(CLI::App& app) {
   const auto given = std::make_shared<RunArguments>();
   CLI::App* command = app.add_subcommand("run", "Profile a program: counters, kernel times, thread traces");
   command->footer("Example: aqlprof run --pmc SQ_WAVES FETCH_SIZE -- ./app");
-  command->set_version_flag("-v,--version", "aqlprof " AQLPROF_VERSION)->group("");
+  command->set_version_flag("-v,--version,--tool-version", "aqlprof " AQLPROF_VERSION)->group("");
   CLI::Option* simulated =
       command->add_option("--sim", given->simulated_gpus, "Run on simulated GPUs")->option_text("T[,T]");
   CLI::Option* execute =

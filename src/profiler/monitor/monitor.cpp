@@ -17,6 +17,7 @@
 #include "profiler/monitor/sampler.h"
 #include "profiler/run/hazards.h"
 #include "profiler/sampling/queue_plugin.h"
+#include "simulator/launch/provenance.h"
 
 namespace aqlprof::monitor {
 namespace {
@@ -74,6 +75,21 @@ std::vector<GpuRequest> requests_for(const std::vector<run::Node>& gpus, const M
     throw std::runtime_error("none of the names needs a counter, so there is nothing to sample");
   for (const std::string& line : std::set(notices.begin(), notices.end())) notice(line);
   return requests;
+}
+
+void tell_of_origins(const std::vector<GpuRequest>& requests, bool executed) {
+  for (const auto& [node, catalogue, quantities] : requests) {
+    std::map<sim::Provenance, std::vector<std::string>> names;
+    for (const metrics::Quantity& quantity : quantities) {
+      auto worst = sim::Provenance::kCounted;
+      for (const metrics::Counter& input : quantity.inputs)
+        worst = std::max(worst, sim::provenance_of(node.name, catalogue.gpu().block(input.block).name,
+                                                   input.id, executed));
+      names[worst].push_back(quantity.name);
+    }
+    for (const auto& [origin, list] : names)
+      notice(fmt::format("on GPU {}, {}: {}", node.type_index, sim::name_of(origin), fmt::join(list, ", ")));
+  }
 }
 
 // True if any counter needs its queues to be enabled one by one.
@@ -193,6 +209,7 @@ Ending monitor_gpus(const Monitoring& monitoring, const run::Machine& machine) {
     notice(*refusal);
     return {run::kRuntimeLacksChip};
   }
+  if (machine.simulated()) tell_of_origins(requests, machine.executes_kernels());
   const run::GpuClaim claim(gpus, machine);
   for (const auto& warning : {run::power_level_warning(gpus), claim.warning()}) {
     if (warning) notice(*warning);

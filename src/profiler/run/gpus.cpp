@@ -72,6 +72,4 @@ std::string why_no_gpu() {
   return "no AMD GPU found: " + cause + ". To try a simulated GPU, add --sim gfx90a";
 }
 
-std::string own_command() { return std::filesystem::read_symlink("/proc/self/exe"); }
-
 }  // namespace aqlprof::run

@@ -36,7 +36,4 @@ void hide_unlisted_gpus(std::vector<Node>& nodes, const std::string& visible_dev
 // For a machine that shows no GPU: the likely cause, and what to do.
 std::string why_no_gpu();
 
-// The file of the running `aqlprof`.
-std::string own_command();
-
 }  // namespace aqlprof::run

@@ -29,6 +29,8 @@ class XmlInput {
                                                 place(), in_quotes(rest_.substr(0, rest_.find('\n')))));
       }
     }
+    if (job_.empty())
+      throw std::invalid_argument(file_ + " names no counters; write a tag such as <metric name=SQ_WAVES>");
     return job_;
   }
 

@@ -96,9 +96,11 @@ RegionSession::RegionSession(hsa_agent_t agent, const metrics::Topology& topolog
   done_.resize(std::max<size_t>(groups_.size(), 1));
 
   if (sim::on_simulator()) {
-    notice_ += sim::current_mode().execute ? "The GPU is simulated, and so are all values.\n"
-                                           : "The GPU is simulated and executes no kernel: all counts but "
-                                             "those of waves are test patterns.\n";
+    notice_ +=
+        sim::current_mode().execute
+            ? "The GPU is simulated, and so are all values. A counter that it does not model reads 0.\n"
+            : "The GPU is simulated and executes no kernel: all counts but "
+              "those of waves are test patterns.\n";
   }
   if (is_power_gated(topology))
     notice_ +=

@@ -39,7 +39,8 @@ TEST_F(Monitor, SamplesAddUpToTheProgramsWork) {
     EXPECT_EQ(sum("SQ_WAVES", "1"), 144) << mode;
     EXPECT_THAT(column("Coverage"), Each("1"));
     EXPECT_THAT(column("Source"), Each("simulated"));
-    EXPECT_THAT(said, AllOf(HasSubstr("hello"), HasSubstr("SQ_WAVES will see only our own work")));
+    EXPECT_THAT(said, AllOf(HasSubstr("hello"), HasSubstr("on GPU 1, counted: SQ_WAVES"),
+                            HasSubstr("SQ_WAVES will see only our own work")));
   }
 }
 

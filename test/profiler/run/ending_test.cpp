@@ -58,6 +58,15 @@ TEST_F(Refusals, AnUnknownSubcommandGetsTheNearest) {
   }
 }
 
+TEST_F(Refusals, EverySubcommandNamesAnUnknownFlag) {
+  for (const char* command : {"run", "report", "analyze", "diff", "monitor", "list", "plan", "packets",
+                              "decode", "gpus", "selftest", "exec", "sim"}) {
+    const Outcome outcome = run_aqlprof({command, "--hlep"});
+    EXPECT_EQ(outcome.code, 2) << command;
+    EXPECT_THAT(outcome.err, HasSubstr(R"("--hlep" is not supported; did you mean --help)")) << command;
+  }
+}
+
 TEST_F(Refusals, AChipThatTheRuntimeLacks) {
   if (shell("aqlprof sim --gpu gfx950 -- app launch").err.find("does not know") == std::string::npos) {
     GTEST_SKIP() << "this ROCR knows gfx950";

@@ -127,6 +127,7 @@ TEST(Input, AFaultIsNamedWithItsLine) {
       {"in.txt", std::string(kMaxInputBytes + 1, '#'), "limit of 1024 KiB"},
       {"in.xml", "\n<metric name=\"A></metric>", "in.xml:2: the closing \" is missing"},
       {"in.xml", "pmc: A", "in.xml:1: expected a tag"},
+      {"in.xml", "", "in.xml names no counters"},
       {"in.yaml", "", "expected the key `jobs`"},
       {"in.yaml", "jobs:\n\t- pmc: A\n\t\tstats: y\n", "spaces, not tabs"},
       {"in.json", "{\n// why\n\"jobs\": [{}]}", R"(at "// why")"},
