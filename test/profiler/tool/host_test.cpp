@@ -1,4 +1,5 @@
 // Calls, ranges, copies and allocations.
+#include <algorithm>
 #include <csignal>
 #include <map>
 #include <set>
@@ -27,6 +28,12 @@ class Host : public ProfiledRun {
       if (span.name == name) return span;
     }
     throw std::runtime_error("there is no span " + name);
+  }
+
+  std::vector<Copy> copies_by_start() const {
+    std::vector<Copy> copies = all<Copy>();
+    std::ranges::sort(copies, {}, &Copy::start);
+    return copies;
   }
 
   // The name of the span with each record's correlation id.
@@ -145,7 +152,7 @@ TEST_F(Host, CopiesAndAllocationsHaveTheirSizesAndCalls) {
   job.host.copies = job.host.allocations = true;
   const Outcome outcome = run_app({"copies"});
   ASSERT_TRUE(is_clean(outcome));
-  const std::vector<Copy> copies = all<Copy>();
+  const std::vector<Copy> copies = copies_by_start();
   EXPECT_THAT(column(copies, &Copy::bytes), ElementsAre(4096, 1024, 512));
   EXPECT_THAT(column(copies, &Copy::to_device), ElementsAre(true, false, false));
   EXPECT_THAT(column(copies, &Copy::source_node), ElementsAre(0, 1, 1));
@@ -210,7 +217,7 @@ TEST_F(RealHip, EveryLaunchAndCopyIsTiedToItsCall) {
   EXPECT_THAT(column(launches(), &Dispatch::range), testing::Each("compute"));
   EXPECT_GT(launches().at(0).start, span_named("hipLaunchKernel").start);
 
-  const std::vector<Copy> copies = all<Copy>();
+  const std::vector<Copy> copies = copies_by_start();
   EXPECT_THAT(callers(copies), ElementsAre("hipMemcpyAsync", "hipMemcpy"));
   EXPECT_THAT(column(copies, &Copy::stream), ElementsAre(2, 0));
   EXPECT_THAT(column(copies, &Copy::bytes), testing::Each(1024));
