@@ -1,9 +1,6 @@
 #include "profiler/records/job.h"
 
-#include <fcntl.h>
 #include <fmt/core.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 #include <cerrno>
 #include <cstdlib>
@@ -97,24 +94,6 @@ Job read_job(const std::filesystem::path& file) {
   }
   check(job);
   return job;
-}
-
-bool job_is_in_use(const std::filesystem::path& file) {
-  const int job = open(file.c_str(), O_RDONLY | O_CLOEXEC);
-  if (job < 0) return false;
-  struct flock lock = {.l_type = F_WRLCK};
-  const bool locked = fcntl(job, F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
-  close(job);
-  return locked;
-}
-
-// The mapping keeps the file open, and so the lock, which a forked child shares.
-void mark_job_in_use(const char* file) {
-  const int job = open(file, O_RDONLY | O_CLOEXEC);
-  if (job < 0) return;
-  struct flock lock = {.l_type = F_RDLCK};
-  if (fcntl(job, F_OFD_SETLK, &lock) == 0) static_cast<void>(mmap(nullptr, 1, PROT_NONE, MAP_SHARED, job, 0));
-  close(job);
 }
 
 void attach_tool(std::map<std::string, std::string>& environment, const std::filesystem::path& library_dir,

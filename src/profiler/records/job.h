@@ -92,12 +92,6 @@ Job read_job(const std::filesystem::path& file);
 // Names the job's file.
 inline constexpr const char* kJobVariable = "AQLPROF_JOB";
 
-// After the program has ended: whether processes that it started with this job are still running.
-bool job_is_in_use(const std::filesystem::path& file);
-
-// Makes that true for as long as this process runs its present program. Takes no descriptor.
-void mark_job_in_use(const char* file);
-
 // Adds the variables that attach the tool to those that a child is to get. Lists, such as LD_PRELOAD, go on
 // from their value in `environment`, or else from our own. `library_dir` holds the folder `aqlprof`.
 // The job must have been written.
