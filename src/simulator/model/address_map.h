@@ -35,7 +35,7 @@ class AddressMap {
     uint64_t frame = 0;
   };
 
-  uint64_t frame_of(uint64_t address);
+  [[gnu::noinline]] uint64_t frame_of(uint64_t address);
   uint64_t add(uint64_t first_page, uint64_t end_page);
 
   execute::Surroundings& surroundings_;

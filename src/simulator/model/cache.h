@@ -29,16 +29,18 @@ class Cache {
   const std::optional<Entry>& evicted() const { return evicted_; }
 
   // Empties the cache, and returns the lines that had been written to.
-  std::vector<Entry> flush();
+  [[gnu::noinline]] std::vector<Entry> flush();
 
  private:
   static constexpr uint32_t kWays = 16;
 
-  struct alignas(64) Set {
-    std::array<uint32_t, kWays> tags{};   // a line's number plus 1, or 0
+  struct Set {
+    std::array<uint32_t, kWays> tags{};   // a line's number with the top bit set, or 0
     uint64_t order = 0xFEDCBA9876543210;  // four bits for each way, the most recent lowest
     std::array<Line, kWays> lines{};
   };
+
+  [[gnu::noinline]] Set& make_set(uint32_t index);
 
   uint32_t set_count_;
   // A set is made when it is first used, so that a small dispatch costs little.

@@ -77,14 +77,15 @@ class Gatherer {
   }
 
   void add_piece(uint64_t address) {
+    request_for(load_ ? address : address / kL1Write * kL1Write) |= load_ ? 0 : 1 << address / kSector % 2;
     const uint64_t line = address >> line_bits_;
     uint8_t& in_bank = banks_[line % kTagBanks];
     const auto bank = group_[line % kTagBanks].begin();
-    if (std::find(bank, bank + in_bank, line) == bank + in_bank) {
-      bank[in_bank++] = line;
-      ++lines_;
-    }
-    request_for(load_ ? address : address / kL1Write * kL1Write) |= load_ ? 0 : 1 << address / kSector % 2;
+    bool is_known = false;
+    for (uint32_t at = 0; at < in_bank; ++at) is_known |= bank[at] == line;
+    bank[in_bank] = line;
+    in_bank += is_known ? 0 : 1;
+    lines_ += is_known ? 0 : 1;
   }
 
   bool load_;
@@ -95,7 +96,7 @@ class Gatherer {
   uint64_t last_piece_ = UINT64_MAX;
   // Each lane may reach into two lines.
   std::array<uint8_t, 256> places_{};                      // of the requests, plus 1, by their hash
-  std::array<std::array<uint64_t, 64>, kTagBanks> group_;  // the lines of this group, by bank
+  std::array<std::array<uint64_t, 65>, kTagBanks> group_;  // the lines of this group, by bank
   uint32_t lines_ = 0;
   std::array<uint8_t, kTagBanks> banks_{};
 };

@@ -32,7 +32,7 @@ class Scoreboard {
  private:
   static constexpr uint64_t kNumbers = 1024;
 
-  std::array<uint64_t, 32> entries_{};
+  std::array<uint64_t, 16> entries_{};
 };
 
 class IssueClock {

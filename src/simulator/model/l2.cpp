@@ -13,8 +13,8 @@ constexpr uint32_t kInterleaveBytes = 256;
 L2::L2(const Layout& layout)
     : hardware_(layout.hardware()),
       channel_count_(layout.capacities().l2_channels),
-      cycles_per_byte_(layout.capacities().clock_mhz /
-                       (kMemoryEfficiency * 1000 * layout.capacities().memory_gb_per_s)),
+      sector_work_(Pipe::kParts * kSector * layout.capacities().clock_mhz /
+                   (kMemoryEfficiency * 1000 * layout.capacities().memory_gb_per_s)),
       cache_(uint64_t{layout.capacities().l2_kib} * 1024, hardware_.l2_line) {}
 
 L2::Channel& L2::channel_of(uint64_t address) {
@@ -24,7 +24,8 @@ L2::Channel& L2::channel_of(uint64_t address) {
 L2::Lookup L2::look_up(Client& client, uint64_t address, uint32_t sectors) {
   Channel& channel = channel_of(address);
   const uint32_t cycles = std::bit_width(sectors) * kSector > hardware_.l2_width ? 2 : 1;
-  client.bottleneck.note(Bottleneck::kL2, channel.pipe.add(client.start, cycles) + hardware_.l2_latency);
+  client.bottleneck.note(Bottleneck::kL2,
+                         channel.pipe.add(client.start, cycles * Pipe::kParts) + hardware_.l2_latency);
   ++channel.counts[kL2Requests];
   channel.counts[kL2Streaming] += client.streaming ? 1 : 0;
 
@@ -38,8 +39,8 @@ L2::Lookup L2::look_up(Client& client, uint64_t address, uint32_t sectors) {
           static_cast<uint8_t>(sectors << first_sector)};
 }
 
-void L2::use_memory(Client& client, double cycles) {
-  client.bottleneck.note(Bottleneck::kMemory, memory_.add(client.start, cycles) + hardware_.l2_latency);
+void L2::use_memory(Client& client, uint64_t work) {
+  client.bottleneck.note(Bottleneck::kMemory, memory_.add(client.start, work) + hardware_.l2_latency);
 }
 
 uint64_t L2::fetch(Client& client, const Lookup& lookup, uint64_t now) {
@@ -50,12 +51,12 @@ uint64_t L2::fetch(Client& client, const Lookup& lookup, uint64_t now) {
     // Workgroups are replayed in order and not by time, so the line may seem to have been asked for later.
     return std::clamp<uint64_t>(line.ready, now + hardware_.l2_latency, after_a_miss);
   }
-  const uint32_t reads = hardware_.l2_line / hardware_.memory_read;
+  const uint32_t reads = hardware_.l2_line >> std::countr_zero(hardware_.memory_read);
   ++counts[kL2Misses];
   counts[kMemoryReads] += reads;
   counts[nth(kMemoryReadsOf64, std::countr_zero(hardware_.memory_read / 64))] += reads;
   counts[kMemoryReadSectors] += hardware_.l2_line / kSector;
-  use_memory(client, hardware_.l2_line * cycles_per_byte_);
+  use_memory(client, hardware_.l2_line / kSector * sector_work_);
   line.filled = true;
   return line.ready = after_a_miss;
 }
@@ -63,7 +64,7 @@ uint64_t L2::fetch(Client& client, const Lookup& lookup, uint64_t now) {
 // A sector takes its share of memory's time now, whenever it is written back.
 void L2::soil(Client& client, const Lookup& lookup) {
   const uint8_t fresh = lookup.sectors & ~lookup.line.dirty;
-  if (fresh != 0) use_memory(client, std::popcount(fresh) * cycles_per_byte_ * kSector);
+  if (fresh != 0) use_memory(client, std::popcount(fresh) * sector_work_);
   lookup.line.dirty |= fresh;
 }
 
@@ -117,13 +118,13 @@ void L2::held_up(const Bottleneck& bottleneck, uint64_t since) {
 
 void L2::absorb(L2& other, Client& client) {
   other.flush();
-  use_memory(client, other.memory_.total());
+  use_memory(client, other.memory_.work());
   for (uint32_t number = 0; number < other.channels_.size(); ++number) {
     const Channel* theirs = other.channels_.find(number);
     if (theirs == nullptr) continue;
     Channel& ours = channels_.get(number);
     ours.counts += theirs->counts;
-    client.bottleneck.note(Bottleneck::kL2, ours.pipe.add(client.start, theirs->pipe.total()));
+    client.bottleneck.note(Bottleneck::kL2, ours.pipe.add(client.start, theirs->pipe.work()));
   }
 }
 
@@ -131,7 +132,7 @@ void L2::finish(uint64_t cycles) {
   flush();
   // While memory holds the channels up, each waits at the head of the queue for its share of the traffic.
   const double stall_per_sector =
-      memory_.total() == 0 ? 0 : memory_held_up_.cycles() * cycles_per_byte_ * kSector / memory_.total();
+      memory_.work() == 0 ? 0 : 1.0 * memory_held_up_.cycles() * sector_work_ / memory_.work();
   for (uint32_t number = 0; number < channels_.size(); ++number) {
     Channel* channel = channels_.find(number);
     if (channel == nullptr) continue;
@@ -141,7 +142,7 @@ void L2::finish(uint64_t cycles) {
     counts[kMemoryReadStall] = counts[kMemoryReadSectors] * stall_per_sector;
     counts[kMemoryWriteStall] = counts[kMemoryWriteSectors] * stall_per_sector;
     const uint64_t in_memory = counts[kMemoryReadLatency] + counts[kMemoryWriteLatency];
-    const auto working = static_cast<uint64_t>(channel->pipe.total());
+    const uint64_t working = channel->pipe.cycles();
     counts[kMemoryBusy] = std::min(cycles, in_memory);
     counts[kL2Busy] = std::min(cycles, in_memory + working);
     counts[kL2Queued] = std::min(channels_held_up_.cycles(), working);

@@ -54,13 +54,13 @@ class L2 {
   Lookup look_up(Client& client, uint64_t address, uint32_t sectors);
   uint64_t fetch(Client& client, const Lookup& lookup, uint64_t now);
   void soil(Client& client, const Lookup& lookup);
-  void use_memory(Client& client, double cycles);
+  void use_memory(Client& client, uint64_t work);
   void write_back(const Cache::Entry& entry, Stat cause);
   void flush();
 
   const Hardware& hardware_;
   uint32_t channel_count_;
-  double cycles_per_byte_;  // of memory
+  uint64_t sector_work_;  // for memory
   Cache cache_;
   Sparse<Channel> channels_;
   Pipe memory_;

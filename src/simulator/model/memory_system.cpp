@@ -38,11 +38,12 @@ uint64_t MemorySystem::read_beyond_l1(Client& client, uint64_t address, uint32_t
   }
   const uint32_t line_bytes = hardware_.l1_line;
   const uint32_t array = client.seat.engine * layout_.plan().silicon().arrays_per_engine + place.array;
-  Cache::Line& line = gl1s_.get(array, hardware_.gl1_kib * 1024, line_bytes).touch(address / line_bytes);
+  Cache::Line& line =
+      gl1s_.get(array, hardware_.gl1_kib * 1024, line_bytes).touch(address >> std::countr_zero(line_bytes));
   if (!fill(line))
     return std::clamp<uint64_t>(line.ready, now + kGl1HitLatency, now + hardware_.miss_latency);
   ++counts[kGl1Misses];
-  return line.ready = l2(place.xcc).read(client, address / line_bytes * line_bytes, line_bytes, now);
+  return line.ready = l2(place.xcc).read(client, address & ~uint64_t{line_bytes - 1}, line_bytes, now);
 }
 
 uint64_t MemorySystem::load_scalars(Client& client, std::span<const Request> requests, uint64_t now,

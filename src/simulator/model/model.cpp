@@ -33,7 +33,7 @@ struct Model::State {
     };
     const bool is_channel = block.name == "TCC" || block.name == "GL2C";
     if (is_channel || event.stat >= kFirstOfChannel) {
-      const L2* l2 = shared.memory.l2s().find(place.xcc);
+      const L2* l2 = shared.stage.memory.l2s().find(place.xcc);
       for (uint32_t channel = 0; l2 != nullptr && channel < layout.capacities().l2_channels; ++channel) {
         if (!is_channel || channel == place.instance) take(l2->counts(channel));
       }
@@ -75,7 +75,7 @@ std::unique_ptr<execute::WorkgroupObserver> Model::watch(const execute::Workgrou
 
 void Model::finish() {
   const uint64_t last_end = state_->shared.processors.finish();
-  state_->shared.memory.finish(last_end);
+  state_->shared.stage.memory.finish(last_end);
   state_->cycles = kDispatchCycles + last_end;
 }
 

@@ -33,7 +33,7 @@ uint64_t Processors::admit(const Seat& seat, std::span<Stay> waves) {
 void Processors::share(Client& client, std::span<const Stay> waves, std::span<const Counts> counts) {
   Processor& processor = *processors_.find(client.seat.index);
   const auto use = [&](Bottleneck::Kind kind, Pipe& pipe, uint64_t cycles) {
-    if (cycles != 0) client.bottleneck.note(kind, pipe.add(client.start, cycles));
+    if (cycles != 0) client.bottleneck.note(kind, pipe.add(client.start, cycles * Pipe::kParts));
   };
   for (const Stay& wave : waves) {
     Simd& simd = processor.simds[wave.simd];
@@ -70,7 +70,7 @@ void Processors::release(const Client& client, uint64_t own_end, std::span<const
 void Processors::finish(Cu& cu) {
   Counts& counts = cu.counts;
   const uint64_t busy = counts[kBusy] = cu.busy.cycles();
-  const auto addressing = static_cast<uint64_t>(cu.address_unit.total());
+  const uint64_t addressing = cu.address_unit.cycles();
   // Only the requests that leave the L1 can back up into it.
   const uint64_t held_up =
       std::min({cu.held_up.cycles(), busy - std::min(busy, addressing), counts[kVmemLatency]});

@@ -11,18 +11,22 @@ namespace aqlprof::sim::model {
 // A unit that does work at a fixed rate, for one workgroup after another.
 class Pipe {
  public:
-  // Gives it so many cycles of work, which cannot start sooner. Returns when it will have done all.
-  uint64_t add(uint64_t earliest, double cycles) {
-    total_ += cycles;
-    done_ = std::max(done_, static_cast<double>(earliest)) + cycles;
-    return static_cast<uint64_t>(done_);
+  // Work comes in these parts of a cycle.
+  static constexpr uint64_t kParts = 1 << 16;
+
+  // Gives it work that cannot start before this cycle. Returns the cycle in which it will have done all.
+  uint64_t add(uint64_t earliest, uint64_t work) {
+    total_ += work;
+    done_ = std::max(done_, earliest * kParts) + work;
+    return done_ / kParts;
   }
 
-  double total() const { return total_; }
+  uint64_t work() const { return total_; }
+  uint64_t cycles() const { return total_ / kParts; }
 
  private:
-  double done_ = 0;
-  double total_ = 0;
+  uint64_t done_ = 0;
+  uint64_t total_ = 0;
 };
 
 // When the slowest of a workgroup's pipes has done its work.
@@ -59,9 +63,8 @@ class Sparse {
  public:
   template <typename... Arguments>
   T& get(size_t index, const Arguments&... arguments) {
-    if (T* found = find(index)) return *found;
-    items_.resize(std::max(items_.size(), index + 1));
-    return *(items_[index] = std::make_unique<T>(arguments...));
+    T* found = find(index);
+    return found != nullptr ? *found : make(index, arguments...);
   }
 
   // Null if it has not been made.
@@ -69,6 +72,12 @@ class Sparse {
   size_t size() const { return items_.size(); }
 
  private:
+  template <typename... Arguments>
+  [[gnu::noinline]] T& make(size_t index, const Arguments&... arguments) {
+    items_.resize(std::max(items_.size(), index + 1));
+    return *(items_[index] = std::make_unique<T>(arguments...));
+  }
+
   std::vector<std::unique_ptr<T>> items_;
 };
 

@@ -4,6 +4,8 @@
 #include <bit>
 #include <span>
 
+#include "simulator/execute/lanes.h"
+
 namespace aqlprof::sim::model {
 namespace {
 
@@ -18,18 +20,18 @@ void WaveLog::wait_until(uint64_t time, Stat cause, Counts& counts) {
   now_ = time;
 }
 
-void WaveLog::wait(const Operation& operation, Counts& counts) {
-  for (uint32_t queue = 0; queue < queues_.size(); ++queue) {
+void WaveLog::wait(const Operation& operation, const WaveQueues& queues, Counts& counts) {
+  for (uint32_t queue = 0; queue < queues.size(); ++queue) {
     const uint32_t left = operation.left[queue];
-    if (left <= kMostOutstanding) wait_until(queues_[queue].time_when(left), kWaitMemory, counts);
+    if (left <= kMostOutstanding) wait_until(queues[queue].time_when(left), kWaitMemory, counts);
   }
 }
 
-void WaveLog::send(const Operation& operation, MemorySystem& memory, Client& client, uint32_t cu,
-                   Counts& counts) {
+void WaveLog::send(const Operation& operation, MemorySystem& memory, WaveQueues& queues, Client& client,
+                   uint32_t cu, Counts& counts) {
   using enum Operation::Kind;
   for (uint32_t rest = operation.joined; rest != 0; rest &= rest - 1) {
-    const uint64_t room = queues_[std::countr_zero(rest)].time_when(kMostOutstanding - 1);
+    const uint64_t room = queues[std::countr_zero(rest)].time_when(kMostOutstanding - 1);
     wait_until(room, operation.kind == kLds ? kWaitLds : kWaitVmem, counts);
   }
 
@@ -56,24 +58,25 @@ void WaveLog::send(const Operation& operation, MemorySystem& memory, Client& cli
   }
 
   for (uint32_t rest = operation.joined; rest != 0; rest &= rest - 1) {
-    Queue& queue = queues_[std::countr_zero(rest)];
+    Outstanding& queue = queues[std::countr_zero(rest)];
     const uint64_t in_order = std::max(done, queue.time_when(0));
     queue.done[queue.count++ % queue.done.size()] = in_order;
   }
 }
 
-bool WaveLog::play(MemorySystem& memory, Client& client, uint32_t cu, Counts& counts) {
+AQLPROF_VECTORISED bool WaveLog::play(MemorySystem& memory, WaveQueues& queues, Client& client, uint32_t cu,
+                                      Counts& counts) {
   using enum Operation::Kind;
   const size_t first = next_operation_;
   while (state_ == State::kRunning && next_operation_ < operations_.size()) {
     const Operation& operation = operations_[next_operation_++];
     const uint64_t due = now_ = operation.issue + waited_;
     if (operation.kind < kWait) {
-      send(operation, memory, client, cu, counts);
+      send(operation, memory, queues, client, cu, counts);
     } else if (operation.kind == kBarrier) {
       state_ = State::kAtBarrier;
     } else {
-      wait(operation, counts);
+      wait(operation, queues, counts);
       if (operation.kind == kEnd) state_ = State::kEnded;
     }
     if (history_.size() < remembered_) history_.push_back(waited_);

@@ -10,6 +10,17 @@
 
 namespace aqlprof::sim::model {
 
+// When the last few operations that have joined one of a wave's queues are complete.
+struct Outstanding {
+  uint64_t count = 0;
+  std::array<uint64_t, 64> done;
+
+  uint64_t time_when(uint32_t left) const {
+    return count > left ? done[(count - 1 - left) % done.size()] : 0;
+  }
+};
+using WaveQueues = std::array<Outstanding, execute::Waits::kQueues>;
+
 // Its times count from the workgroup's start.
 class WaveLog {
  public:
@@ -28,7 +39,7 @@ class WaveLog {
 
   // Goes on until the wave has had to wait for vector memory, which is when another would get its turn.
   // False if it could not go on at all.
-  bool play(MemorySystem& memory, Client& client, uint32_t cu, Counts& counts);
+  bool play(MemorySystem& memory, WaveQueues& queues, Client& client, uint32_t cu, Counts& counts);
   void leave_barrier(uint64_t time, Counts& counts);
   void forget_played();
 
@@ -39,19 +50,10 @@ class WaveLog {
   uint64_t waited() const { return waited_; }
 
  private:
-  // When the last few operations that joined it are complete.
-  struct Queue {
-    std::array<uint64_t, 64> done;
-    uint64_t count = 0;
-
-    uint64_t time_when(uint32_t left) const {
-      return count > left ? done[(count - 1 - left) % done.size()] : 0;
-    }
-  };
-
   void wait_until(uint64_t time, Stat cause, Counts& counts);
-  void wait(const Operation& operation, Counts& counts);
-  void send(const Operation& operation, MemorySystem& memory, Client& client, uint32_t cu, Counts& counts);
+  void wait(const Operation& operation, const WaveQueues& queues, Counts& counts);
+  void send(const Operation& operation, MemorySystem& memory, WaveQueues& queues, Client& client, uint32_t cu,
+            Counts& counts);
 
   const Hardware& hardware_;
   size_t remembered_;
@@ -66,7 +68,6 @@ class WaveLog {
   uint64_t waited_ = 0;
   uint64_t lds_free_ = 0;
   uint64_t address_unit_free_ = 0;
-  std::array<Queue, execute::Waits::kQueues> queues_;
   std::vector<uint64_t> history_;
 };
 

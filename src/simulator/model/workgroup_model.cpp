@@ -118,17 +118,21 @@ bool WorkgroupModel::pass_barrier() {
   return any;
 }
 
-void WorkgroupModel::play(MemorySystem& memory, Client& client) {
+void WorkgroupModel::play(Stage& stage, Client& client) {
+  stage.queues.resize(waves_.size());
   for (bool moved = true; moved;) {
     moved = pass_barrier();
-    for (Wave& wave : waves_) moved |= wave.log.play(memory, client, wave.cu, counts_[wave.cu]);
+    for (size_t number = 0; number < waves_.size(); ++number) {
+      Wave& wave = waves_[number];
+      moved |= wave.log.play(stage.memory, stage.queues[number], client, wave.cu, counts_[wave.cu]);
+    }
   }
 }
 
 void WorkgroupModel::play_alone() {
-  if (!own_memory_) own_memory_ = std::make_unique<MemorySystem>(shared_.layout, shared_.surroundings);
+  if (!own_stage_) own_stage_ = std::make_unique<Stage>(shared_.layout, shared_.surroundings);
   Client alone{placement_.seat, 0};
-  play(*own_memory_, alone);
+  play(*own_stage_, alone);
   for (Wave& wave : waves_) wave.log.forget_played();
   unplayed_ = 0;
 }
@@ -172,11 +176,14 @@ void WorkgroupModel::trace(const Client& client, uint64_t delay) {
 void WorkgroupModel::retire() {
   const uint32_t xcc = placement_.seat.place.xcc;
   Client client{placement_.seat, shared_.processors.admit(placement_.seat, stays_)};
-  if (own_memory_) {
+  if (own_stage_) {
     play_alone();
-    shared_.memory.l2(xcc).absorb(own_memory_->l2(xcc), client);
+    shared_.stage.memory.l2(xcc).absorb(own_stage_->memory.l2(xcc), client);
   } else {
-    play(shared_.memory, client);
+    for (WaveQueues& queues : shared_.stage.queues) {
+      for (Outstanding& queue : queues) queue.count = 0;
+    }
+    play(shared_.stage, client);
   }
 
   uint64_t own_end = 0;
@@ -186,7 +193,8 @@ void WorkgroupModel::retire() {
   }
   shared_.processors.share(client, stays_, counts_);
   if (client.bottleneck.time <= own_end) client.bottleneck = {Bottleneck::kOwnLatency, own_end};
-  if (client.bottleneck.kind >= Bottleneck::kL2) shared_.memory.l2(xcc).held_up(client.bottleneck, own_end);
+  if (client.bottleneck.kind >= Bottleneck::kL2)
+    shared_.stage.memory.l2(xcc).held_up(client.bottleneck, own_end);
 
   const uint64_t delay = client.bottleneck.time - own_end;
   count_time(client, delay);

@@ -12,11 +12,19 @@
 
 namespace aqlprof::sim::model {
 
+// What logs are played against.
+struct Stage {
+  Stage(const Layout& layout, execute::Surroundings& surroundings) : memory(layout, surroundings) {}
+
+  MemorySystem memory;
+  std::vector<WaveQueues> queues;  // by wave
+};
+
 // What the workgroups of a dispatch share. Only the one that retires may change it.
 struct SharedUnits {
   const Layout& layout;
   execute::Surroundings& surroundings;
-  MemorySystem memory{layout, surroundings};
+  Stage stage{layout, surroundings};
   Processors processors{layout};
   std::vector<EngineTrace> traces{};
 };
@@ -42,7 +50,7 @@ class WorkgroupModel final : public execute::WorkgroupObserver {
 
   void count_fetches(const execute::Step& step, Wave& wave, Counts& counts);
   void log(const execute::Step& step, uint64_t issue, Wave& wave, Counts& counts);
-  void play(MemorySystem& memory, Client& client);
+  void play(Stage& stage, Client& client);
   bool pass_barrier();
   [[gnu::noinline]] void play_alone();
   void count_time(const Client& client, uint64_t delay);
@@ -58,7 +66,7 @@ class WorkgroupModel final : public execute::WorkgroupObserver {
   std::vector<Counts> counts_;              // by CU
   std::vector<uint32_t> instruction_tags_;  // empty while all code would fit the cache
   size_t unplayed_ = 0;
-  std::unique_ptr<MemorySystem> own_memory_;
+  std::unique_ptr<Stage> own_stage_;
 };
 
 }  // namespace aqlprof::sim::model
