@@ -27,10 +27,10 @@ def main() -> int:
         shutil.copy(DOCS / "examples/transpose.hip", folder)
         for command, shown in steps:
             outcome = subprocess.run(command, shell=True, cwd=folder, env=os.environ | {"PATH": path},
-                                     capture_output=True, text=True)
-            pattern = ".*".join(re.escape(outline(part)) + " ?" for part in shown.split("..."))
+                                     stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+            pattern = ".*".join(re.escape(outline(part)) for part in shown.split("..."))
             if outcome.returncode != 0 or (shown and not re.fullmatch(pattern, outline(outcome.stdout))):
-                print(f"$ {command}\nThe page has:\n{shown}\nBut it gave:\n{outcome.stdout}{outcome.stderr}")
+                print(f"$ {command}\nThe page has:\n{shown}\nBut it gave:\n{outcome.stdout}")
                 return 1
     print(f"{len(steps)} commands ran as the page says")
     return 0 if steps else 1
