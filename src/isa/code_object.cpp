@@ -46,7 +46,8 @@ std::vector<Symbol> defined_symbols(const ElfFile& elf) {
   }
   const auto key = [](const Symbol& symbol) { return std::tie(symbol.address, symbol.name); };
   std::ranges::sort(symbols, {}, key);
-  symbols.erase(std::ranges::unique(symbols, {}, key).begin(), symbols.end());
+  const auto same = [&](const Symbol& a, const Symbol& b) { return key(a) == key(b); };
+  symbols.erase(std::unique(symbols.begin(), symbols.end(), same), symbols.end());
   return symbols;
 }
 

@@ -12,7 +12,8 @@ struct Disassembler::State {
 
 Disassembler::Disassembler(std::string_view target, uint32_t wave_size) {
   const std::string name(target);
-  state_.reset(new State{{AQLPROF_LLVM(open_decoder)(name.c_str(), wave_size), AQLPROF_LLVM(close_decoder)}});
+  state_ = std::make_unique<State>(
+      State{{AQLPROF_LLVM(open_decoder)(name.c_str(), wave_size), AQLPROF_LLVM(close_decoder)}});
   if (!state_->decoder) {
     throw std::runtime_error(
         "LLVM " AQLPROF_LLVM_VERSION ", with which aqlprof was built, cannot read code for " + name);

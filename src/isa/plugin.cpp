@@ -15,7 +15,7 @@ constexpr const char* kFile = "libaqlprof-llvm.so";
 // From another plug-in, a library, the installed command, and the programs of a build tree.
 constexpr const char* kFolders[] = {".",
                                     "aqlprof",
-                                    AQLPROF_BIN_TO_LIB "/aqlprof",
+                                    (AQLPROF_BIN_TO_LIB "/aqlprof"),
                                     "../lib/aqlprof",
                                     "../../lib/aqlprof",
                                     "../../../lib/aqlprof"};

@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include <cstring>
 #include <random>
 
 #include "isa/disassembler.h"
@@ -17,7 +18,7 @@ std::filesystem::path file_for(const std::string& target) { return TEST_KERNEL_D
 
 std::string refusal_of(const std::string& image) {
   try {
-    CodeObject(std::as_bytes(std::span(image)));
+    const CodeObject code(std::as_bytes(std::span{image}));
   } catch (const std::runtime_error& error) {
     return error.what();
   }
