@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cmath>
 #include <cstring>
 #include <filesystem>
 #include <fstream>
@@ -74,6 +75,9 @@ uint32_t number_of(const Json& value, std::string_view key, uint32_t least, uint
   uint64_t number = UINT64_MAX;
   if (value.is_number_unsigned()) {
     number = value.get<uint64_t>();
+  } else if (value.is_number_float()) {
+    const double real = value.get<double>();
+    if (real >= 0 && real <= most && real == std::floor(real)) number = static_cast<uint64_t>(real);
   } else if (value.is_string()) {
     number = whole_number(trimmed(value.get<std::string>())).value_or(UINT64_MAX);
   }
@@ -90,7 +94,7 @@ std::vector<uint32_t> numbers_of(const Json& list, std::string_view key, uint32_
 
 std::string text_of(const Json& value, std::string_view key) {
   if (!value.is_string()) refuse("{} must be a string", key);
-  return value.get<std::string>();
+  return std::string(trimmed(value.get<std::string>()));
 }
 
 bool truth_of(const Json& value, std::string_view key) {

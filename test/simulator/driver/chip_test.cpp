@@ -59,6 +59,7 @@ TEST(Chips, TakeNumbersAndTruthInQuotes) {
   const Chip chip = chip_of(R"({"version": "1", "base": "gfx90a", "engines": "2", "large_bar": "True"})");
   EXPECT_EQ(chip.engines, 2U);
   EXPECT_TRUE(chip.large_bar);
+  EXPECT_EQ(chip_of(R"({"base": " gfx90a ", "engines": 2.0})").engines, 2U);
 }
 
 TEST(Chips, KeepTheBasesMasksUnlessTheShapeChanges) {
