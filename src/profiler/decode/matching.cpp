@@ -106,7 +106,9 @@ std::optional<Reading> best_reading(const Line& line, std::span<const Step> step
 }
 
 bool fits(const Line& line, std::span<const Step> steps) {
-  Cursor at{&line, steps};
+  // Of a wave that goes on, the last steps may still change.
+  const bool is_whole = steps.size() <= kStepsAhead || steps.back().kind == StepKind::kEnd;
+  Cursor at{&line, steps.first(steps.size() - (is_whole ? 0 : StepListener::kUnsettled))};
   while (at.steps.size() > kStepsAhead && at.line != nullptr &&
          at.line->footprint.flow != Footprint::Flow::kIndirect) {
     const std::optional<Reading> reading = reading_of(*at.line, at.steps);

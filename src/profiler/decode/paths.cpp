@@ -4,11 +4,13 @@
 
 #include <algorithm>
 #include <array>
+#include <optional>
 #include <utility>
 #include <vector>
 
 #include "profiler/decode/code_map.h"
 #include "profiler/decode/matching.h"
+#include "profiler/decode/wave_clock.h"
 
 namespace aqlprof::decode {
 namespace {
@@ -31,69 +33,6 @@ constexpr std::array<std::string_view, 18> kStepPhrases = {"an instruction of un
                                                            "a return",
                                                            "a gap",
                                                            "the wave's end"};
-
-// Gives a wave's steps the times of rocprofv3's statistics.
-class WaveClock {
- public:
-  WaveClock() = default;
-  WaveClock(std::uint64_t start, bool is_gfx9) : latest_end_(start), is_gfx9_(is_gfx9) {}
-
-  // `next` is null at the end of what is known.
-  Execution time(const Line& line, const Step& step, const Step* next) {
-    const std::uint64_t free = std::min(last_end_, step.issue);
-    Execution run{.line = &line, .kind = step.kind, .start = step.ready, .issue = step.issue};
-    std::uint64_t end = step.issue + step.cycles;
-    const bool waits = step.kind == StepKind::kImmediate || step.kind == StepKind::kBarrier;
-    if (waits || step.kind == StepKind::kEnd) {
-      run.start = free;
-    } else if (is_gfx9_ && last_end_ != kNone) {
-      run.start = std::max(run.start, free);
-    }
-    run.stall = step.kind == StepKind::kEnd ? 0 : (is_gfx9_ && waits ? end : step.issue) - run.start;
-    if (next != nullptr && step.kind == StepKind::kBarrier) {
-      end = std::max(end, next->ready - (next->ready < next->issue ? 1 : 0));
-    } else if (next != nullptr && is_gfx9_ && next->kind != StepKind::kEnd) {
-      end = std::min(end, std::max(next->issue, step.issue + 4));
-    }
-    return finish(run, end);
-  }
-
-  // An instruction with no token of its own waited until the next began.
-  Execution time_absent(const Line& line, const Step& next) {
-    const std::uint64_t start = std::min(last_end_, next.ready);
-    const bool next_waits = next.kind == StepKind::kImmediate || next.kind == StepKind::kEnd;
-    const std::uint64_t end = next_waits ? std::min(start + 1, next.issue) : next.ready;
-    return finish(
-        {.line = &line, .kind = StepKind::kImmediate, .has_token = false, .start = start, .issue = start},
-        end);
-  }
-
-  // Time in a trap handler, or on a lost path, is charged to no instruction.
-  void skip_to(std::uint64_t time) { last_end_ = latest_end_ = time; }
-
- private:
-  static constexpr std::uint64_t kNone = UINT64_MAX;
-
-  Execution finish(Execution run, std::uint64_t end) {
-    run.latency = end - run.start;
-    run.idle = std::max(run.start, latest_end_) - latest_end_;
-    last_end_ = end;
-    latest_end_ = std::max(latest_end_, end);
-    return run;
-  }
-
-  std::uint64_t last_end_ = kNone;
-  std::uint64_t latest_end_ = 0;
-  bool is_gfx9_ = false;
-};
-
-struct Path {
-  bool has_begun = false;
-  const Line* line = nullptr;  // the next to run; null once the wave has ended or is lost
-  Position last;               // some place in the code object where the wave was last
-  WaveClock clock;
-  std::optional<Loss> loss;
-};
 
 }  // namespace
 
@@ -125,7 +64,9 @@ class PathDecoder::Follower : public Listener, public StepListener {
   void take(TracedWave& wave, bool is_last) override {
     Path& path = paths_[wave.number];
     if (!path.has_begun) {
-      const auto is_instruction = [](const Step& step) { return step.kind < StepKind::kResume; };
+      const auto is_instruction = [](const Step& step) {
+        return step.kind < StepKind::kResume && step.kind != StepKind::kTrap;
+      };
       if (is_last && std::ranges::none_of(wave.steps, is_instruction)) return;  // its SIMD was not traced
       begin(path, wave);
     }
@@ -144,6 +85,14 @@ class PathDecoder::Follower : public Listener, public StepListener {
   }
 
  private:
+  struct Path {
+    bool has_begun = false;
+    const Line* line = nullptr;  // the next to run; null once the wave has ended or is lost
+    Position last;               // some place in the code object where the wave was last
+    WaveClock clock;
+    std::optional<Loss> loss;
+  };
+
   void tell(auto method, const auto&... arguments) {
     for (PathListener* listener : listeners_) (listener->*method)(arguments...);
   }
@@ -210,7 +159,8 @@ class PathDecoder::Follower : public Listener, public StepListener {
 
   void run(Path& path, const TracedWave& wave, const Step& step, std::span<const Step> later) {
     const Line& line = *path.line;
-    runs_.push_back(path.clock.time(line, step, later.empty() ? nullptr : later.data()));
+    Execution& execution = runs_.emplace_back();
+    execution = path.clock.time(line, step, later.empty() ? nullptr : later.data());
     if (line.footprint.flow == Footprint::Flow::kEnd) {
       path.line = nullptr;
     } else if (line.footprint.flow != Footprint::Flow::kIndirect) [[likely]] {

@@ -145,9 +145,8 @@ void StepReader::resume(Slot& slot, std::uint64_t time) {
 // Addresses come in the order of their jumps, but may come after later instructions.
 void StepReader::set_address(Slot& slot, std::uint64_t address, std::uint64_t time) {
   if (!slot.is_open || slot.in_trap) return;
-  const auto jump =
-      slot.jumps_without_address == 0 ? slot.steps.end() : std::ranges::find_if(slot.steps, lacks_address);
-  if (jump != slot.steps.end()) {
+  const std::span<Step> recent = unsettled_steps(slot);
+  if (const auto jump = std::ranges::find_if(recent, lacks_address); jump != recent.end()) {
     jump->address = address;
     if (--slot.jumps_without_address == 0 && slot.has_ended) close(slot);
   } else if (!slot.has_ended) {

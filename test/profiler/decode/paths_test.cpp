@@ -83,6 +83,12 @@ TEST_P(Paths, FollowsLoopsAndCalls) {
   EXPECT_THAT(hits("helper"), ElementsAre(2, 2));
 }
 
+TEST_P(Paths, RecognisesALongWaveBeforeItEnds) {
+  wave().looping(1000);
+  follow();
+  EXPECT_THAT(hits("looping"), ElementsAre(1, 1, 1000, 1000, 1000, 1, 1, 1));
+}
+
 TEST_P(Paths, KeepsWavesApart) {
   wave().start("looping").prologue().turn(false).slot = 7;
   wave().start("first_twin").step(W::kValu).slot = 0;

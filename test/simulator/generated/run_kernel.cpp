@@ -6,6 +6,7 @@
 #include <iostream>
 #include <stdexcept>
 
+#include "simulator/checks/wait_check.h"
 #include "simulator/execute/bare_gpu.h"
 #include "support/process.h"
 
@@ -25,7 +26,8 @@ void run_kernel(const std::vector<std::string>& words) {
   const auto items = static_cast<uint32_t>(std::stoul(words[4]));
   sim::execute::Launch launch = gpu.launch(words[2], {groups * items, 1, 1}, {items, 1, 1}, arguments);
   launch.scratch_bytes += kStackBytes;
-  if (const auto report = gpu.run(launch)) {
+  sim::checks::WaitCheck waits;  // a compiler leaves out no wait
+  if (const auto report = gpu.run(launch, {&waits})) {
     throw std::runtime_error(fmt::format("{}, at {:#x}: {}", report->problem,
                                          static_cast<uint32_t>(report->site.address),
                                          report->site.instruction));
