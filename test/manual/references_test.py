@@ -50,7 +50,8 @@ class ManPage(unittest.TestCase):
 
 class Pages(unittest.TestCase):
     def test_install_has_our_cmake_and_environment_variables(self) -> None:
-        cmake = find_in_files(r"^(?:option\(|set\((?=.* CACHE ))(AQLPROF\w+)", "CMakeLists.txt", "cmake/*")
+        cmake = find_in_files(r"^(?:option\(|find_program\(|set\((?=.* CACHE ))(AQLPROF\w+)",
+                              "CMakeLists.txt", "cmake/*")
         environment = find_in_files(r'"(AQLPROF(?:ILE)?_\w+)"', "src/**/*.h", "src/**/*.c", "src/**/*.cpp")
         self.assertEqual(find(r"`(AQLPROF\w+)", read("docs/install.md")), cmake | environment)
 
