@@ -109,6 +109,15 @@ class JsonWriter {
   bool after_value_ = false;
 };
 
+// `fields` writes those of one object.
+std::string json_object(const auto& fields) {
+  TextInMemory text;
+  JsonWriter json(text);
+  fields(json.open_object());
+  json.close_object();
+  return text.take();
+}
+
 // An array whose items arrive while another is being written.
 class WaitingArray {
  public:

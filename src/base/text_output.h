@@ -55,6 +55,19 @@ class StreamOutput : public TextOutput {
   std::FILE* stream_;
 };
 
+class TextInMemory : public TextOutput {
+ public:
+  std::string take() {
+    flush();
+    return std::move(text_);
+  }
+
+ private:
+  void deliver(std::string_view text) override { text_ += text; }
+
+  std::string text_;
+};
+
 // Text that must wait while other text is being written. A long one waits on disk.
 class WaitingText : public TextOutput {
  public:

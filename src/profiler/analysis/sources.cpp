@@ -12,6 +12,7 @@
 #include "base/words.h"
 #include "profiler/analysis/run_reader.h"
 #include "profiler/analysis/table_reader.h"
+#include "profiler/results/rocpd_reader.h"
 
 namespace aqlprof::analysis {
 namespace {
@@ -111,7 +112,8 @@ Workload read_tables(const std::set<fs::path>& tables, const std::string& gpu) {
 Workload read_workload(const fs::path& path, const std::string& gpu) {
   const std::string shown = shown_path(path.native());
   if (!fs::exists(path)) throw std::runtime_error(shown + " does not exist");
-  if (!fs::is_directory(path)) return read_tables({path}, gpu);
+  const bool has_databases = !results::find_databases(path).empty();
+  if (!fs::is_directory(path)) return has_databases ? read_runs(path) : read_tables({path}, gpu);
 
   std::set<fs::path> workloads;
   std::set<fs::path> tables;
@@ -130,6 +132,7 @@ Workload read_workload(const fs::path& path, const std::string& gpu) {
   }
   if (!workloads.empty()) return read_compute_workload(*workloads.begin(), gpu);
   if (!tables.empty()) return read_tables(tables, gpu);
+  if (has_databases) return read_runs(path);
   throw std::runtime_error(shown +
                            " holds no results of `aqlprof run`, no counter_collection.csv or "
                            "kernel_trace.csv of rocprofv3, and no workload of rocprof-compute");

@@ -88,10 +88,14 @@ void list_counters(const run::Machine& machine, const std::vector<run::Request>&
 Ending run_with(const RunArguments& given) {
   survive_closed_pipes();
   std::vector<run::Options> jobs;
+  std::vector<std::string> job_folders;
   for (const std::string& file : given.input_files) {
-    for (run::Options& job : run::read_input_file(file)) jobs.push_back(std::move(job));
+    for (run::Options& job : run::read_input_file(file)) {
+      jobs.push_back(std::move(job));
+      job_folders.push_back(run::job_folder(file, jobs.size()));
+    }
   }
-  const run::Requests wanted = run::make_requests(given_flags(given), jobs);
+  const run::Requests wanted = run::make_requests(given_flags(given), jobs, job_folders);
   if (!wanted.list_counters) require_program(given.program);
   run::Profiling profiling{given.program, wanted.requests, std::nullopt, library_dir(),
                            run::find_launcher(wanted.rank_variable, wanted.size_variable)};

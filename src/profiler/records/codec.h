@@ -122,8 +122,14 @@ class Decoder {
   // Grows with what is read, so that a damaged length cannot claim memory.
   template <typename T>
   void get(std::vector<T>& items) {
-    items.clear();
-    for (uint32_t left = length(); left > 0; --left) get(items.emplace_back());
+    if constexpr (std::is_same_v<T, uint64_t>) {
+      const std::string_view bytes = take(length() * sizeof(T));
+      items.resize(bytes.size() / sizeof(T));
+      bytes.copy(reinterpret_cast<char*>(items.data()), bytes.size());
+    } else {
+      items.clear();
+      for (uint32_t left = length(); left > 0; --left) get(items.emplace_back());
+    }
   }
 
   template <typename... Alternatives>

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <deque>
+#include <unordered_map>
 
 #include "profiler/results/launch_index.h"
 
@@ -34,8 +35,7 @@ class Joiner {
       readers_.emplace_back(replays[i].path);
       waiting_.push_back(replays[i].dispatches);
       if (i == 0) continue;
-      for_each_dispatch(i,
-                        [&](const auto& dispatch, uint64_t offset) { index_.set(key(i, dispatch), offset); });
+      for_each_dispatch(i, [&](const auto& dispatch, uint64_t offset) { index_[key(i, dispatch)] = offset; });
     }
   }
 
@@ -43,7 +43,7 @@ class Joiner {
     for (size_t i = 0; i < replays_.size(); ++i) {
       if (waiting_[i] == 0) continue;
       for_each_dispatch(i, [&](const records::Dispatch& dispatch, uint64_t offset) {
-        if (index_.get(key(i, dispatch)) != (offset | kJoined)) receive(join(i, dispatch));
+        if (i == 0 || index_[key(i, dispatch)] != (offset | kJoined)) receive(join(i, dispatch));
       });
     }
   }
@@ -78,14 +78,14 @@ class Joiner {
     LaunchKey wanted = key(first, dispatch);
     for (size_t i = first + 1; i < replays_.size(); ++i) {
       wanted.recording = i;
-      const uint64_t offset = index_.get(wanted);
+      uint64_t& offset = index_[wanted];
       if (offset == 0 || (offset & kJoined) != 0) continue;
       readers_[i].seek(offset);
       const auto* other = std::get_if<records::Dispatch>(readers_[i].next());
       if (other == nullptr) fail_changed(i);
       if (launched_alike(dispatch, *other)) {
         found_[i] = other;
-        index_.set(wanted, offset | kJoined);
+        offset |= kJoined;
         --waiting_[i];
       } else if (joined.difference.empty()) {
         joined.difference = fmt::format("has {} in pass {}, but {} in pass {}", launch_shape(dispatch),
@@ -108,7 +108,8 @@ class Joiner {
 
   const Replays& replays_;
   std::span<const size_t> passes_;
-  std::vector<std::map<uint32_t, size_t>> symbols_;  // by kernel id: numbers that all recordings share
+  std::vector<std::unordered_map<uint32_t, size_t>>
+      symbols_;  // by kernel id: numbers that all recordings share
   std::vector<const records::Dispatch*> found_;
   std::deque<records::RecordReader> readers_;
   std::vector<uint64_t> waiting_;  // dispatches that no earlier recording has joined

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <set>
 
+#include "profiler/results/rocpd_reader.h"
 #include "profiler/results/run.h"
 
 namespace aqlprof::results {
@@ -149,17 +150,24 @@ std::vector<fs::path> find_records(const std::vector<fs::path>& folders, std::ve
   std::set<fs::path> chosen;
   std::map<std::string, Series> by_name;
   for (const fs::path& folder : folders) {
+    std::set<fs::path> seen;
+    std::set<fs::path> homes;
+    search(folder, seen, homes);
+    // A run's records hold all that its database does.
+    const std::vector<fs::path> databases = homes.empty() ? find_databases(folder) : std::vector<fs::path>();
+    for (const fs::path& database : databases) {
+      if (known.insert(canonical(database)).second) chosen.insert(all.emplace_back(database));
+    }
+    if (!databases.empty()) continue;
     if (!fs::is_directory(folder)) {
       throw std::runtime_error(fmt::format("{} {}; name the output folder of an `aqlprof run`",
                                            folder.string(),
                                            fs::exists(folder) ? "is not a folder" : "does not exist"));
     }
-    std::set<fs::path> seen;
-    std::set<fs::path> homes;
-    search(folder, seen, homes);
     if (homes.empty()) {
       throw std::runtime_error(
-          fmt::format("{} holds no results of `aqlprof run`: there is no NAME{}/run.json in it",
+          fmt::format("{} holds no results of `aqlprof run`: there is no NAME{}/run.json in it, and no "
+                      "database of rocprofv3's",
                       folder.string(), kRecordsSuffix));
     }
     for (const fs::path& home : homes) {

@@ -2,17 +2,19 @@
 
 #include <unistd.h>
 
-#include <cerrno>
-#include <system_error>
+#include <algorithm>
 
 namespace aqlprof::results {
 namespace {
 
+constexpr size_t kPages = 1021;
+constexpr std::string_view kIndexFailure = "cannot use a temporary file to merge the passes";
+
 // The file is sparse, so a block costs only the pages that are used.
 constexpr uint64_t kBlockLaunches = 1 << 14;
 
-LaunchKey block_of(LaunchKey key) {
-  key.launch -= key.launch % kBlockLaunches;
+LaunchKey rounded_down(LaunchKey key, uint64_t launches) {
+  key.launch -= key.launch % launches;
   return key;
 }
 
@@ -20,28 +22,37 @@ off_t slot_offset(uint64_t block, const LaunchKey& key) {
   return static_cast<off_t>((block * kBlockLaunches + key.launch % kBlockLaunches) * sizeof(uint64_t));
 }
 
-void check_temporary_file(bool succeeded) {
-  if (succeeded) return;
-  throw std::system_error(errno, std::generic_category(), "cannot use a temporary file to merge the passes");
-}
-
 }  // namespace
 
-void LaunchIndex::set(const LaunchKey& key, uint64_t value) {
-  if (!file_) file_.reset(std::tmpfile());
-  check_temporary_file(file_ != nullptr);
-  const uint64_t block = blocks_.try_emplace(block_of(key), blocks_.size()).first->second;
-  check_temporary_file(pwrite(fileno(file_.get()), &value, sizeof value, slot_offset(block, key)) ==
-                       sizeof value);
+uint64_t& LaunchIndex::operator[](const LaunchKey& key) {
+  pages_.resize(kPages);
+  Page& page = pages_[(key.symbol + 331 * key.gpu + 97 * key.recording) % kPages];
+  const LaunchKey first = rounded_down(key, kPageLaunches);
+  if (page.first != first) {
+    if (page.first) save(page);
+    page.first = first;
+    load(page);
+  }
+  return page.numbers[key.launch % kPageLaunches];
 }
 
-uint64_t LaunchIndex::get(const LaunchKey& key) const {
-  const auto block = blocks_.find(block_of(key));
-  if (block == blocks_.end()) return 0;
-  uint64_t value = 0;
-  check_temporary_file(pread(fileno(file_.get()), &value, sizeof value, slot_offset(block->second, key)) >=
-                       0);
-  return value;
+void LaunchIndex::save(const Page& page) {
+  if (std::ranges::count(page.numbers, 0U) == std::ssize(page.numbers)) return;
+  if (!file_) file_ = checked(std::tmpfile(), kIndexFailure);
+  const uint64_t block =
+      blocks_.try_emplace(rounded_down(*page.first, kBlockLaunches), blocks_.size()).first->second;
+  const ssize_t written =
+      pwrite(fileno(file_.get()), &page.numbers, sizeof page.numbers, slot_offset(block, *page.first));
+  check_stream(written == sizeof page.numbers, kIndexFailure);
+}
+
+void LaunchIndex::load(Page& page) const {
+  page.numbers = {};
+  const auto block = blocks_.find(rounded_down(*page.first, kBlockLaunches));
+  if (block == blocks_.end()) return;
+  check_stream(pread(fileno(file_.get()), &page.numbers, sizeof page.numbers,
+                     slot_offset(block->second, *page.first)) >= 0,
+               kIndexFailure);
 }
 
 }  // namespace aqlprof::results

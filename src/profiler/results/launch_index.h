@@ -1,11 +1,14 @@
 // A number for each launch of each kernel, kept on disk: passes may finish their dispatches in any order.
 #pragma once
 
+#include <array>
 #include <compare>
 #include <cstdint>
-#include <cstdio>
 #include <map>
-#include <memory>
+#include <optional>
+#include <vector>
+
+#include "base/stream.h"
 
 namespace aqlprof::results {
 
@@ -18,15 +21,26 @@ struct LaunchKey {
   auto operator<=>(const LaunchKey&) const = default;
 };
 
-// Both functions throw std::system_error if the temporary file fails.
 class LaunchIndex {
  public:
-  void set(const LaunchKey& key, uint64_t value);
-  uint64_t get(const LaunchKey& key) const;  // 0 if it was never set
+  // 0 at first. Valid until the next call. Throws std::system_error if the temporary file fails.
+  uint64_t& operator[](const LaunchKey& key);
 
  private:
-  std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_{nullptr, &std::fclose};
-  std::map<LaunchKey, uint64_t> blocks_;  // by their first launch
+  static constexpr uint64_t kPageLaunches = 64;
+
+  // Launches come nearly in order, so a page of each kernel's in memory spares nearly all use of the file.
+  struct Page {
+    std::optional<LaunchKey> first;
+    std::array<uint64_t, kPageLaunches> numbers;
+  };
+
+  void save(const Page& page);
+  void load(Page& page) const;
+
+  std::vector<Page> pages_;
+  File file_;
+  std::map<LaunchKey, uint64_t> blocks_;  // their places in the file, by their first launch
 };
 
 }  // namespace aqlprof::results

@@ -8,7 +8,9 @@
 #include <functional>
 #include <unordered_map>
 #include <unordered_set>
+#include <utility>
 
+#include "base/progress.h"
 #include "base/readable.h"
 #include "profiler/results/jobs.h"
 
@@ -32,6 +34,7 @@ class Notices {
 struct Findings {
   Notices of_merge;
   Notices of_run;
+  Progress progress;
   std::vector<std::string> damage;
   size_t readable_files = 0;
 };
@@ -62,6 +65,13 @@ void note_dispatch(Recording& recording, const records::Dispatch& dispatch,
   recording.fingerprint += hash->second * where;
 }
 
+std::optional<uint64_t> start_of_span(const records::Record& record) {
+  if (const auto* span = std::get_if<records::Span>(&record)) return span->start;
+  if (const auto* copy = std::get_if<records::Copy>(&record)) return copy->start;
+  if (const auto* allocation = std::get_if<records::Allocation>(&record)) return allocation->start;
+  return std::nullopt;
+}
+
 Recording scan(const std::filesystem::path& path, size_t pass, const Run& run, Findings& findings) {
   Recording recording{.path = path, .pass = pass};
   for (const Agent& agent : run.agents) {
@@ -73,9 +83,14 @@ Recording scan(const std::filesystem::path& path, size_t pass, const Run& run, F
   }
   std::unordered_map<uint32_t, size_t> symbol_hashes;
   records::RecordReader reader(path);
+  uint64_t offset = 0;
   while (const records::Record* record = reader.next()) {
+    findings.progress.advance(reader.offset() - std::exchange(offset, reader.offset()));
     if (const auto* dispatch = std::get_if<records::Dispatch>(record)) {
       note_dispatch(recording, *dispatch, symbol_hashes);
+    } else if (const auto start = start_of_span(*record)) {
+      ++recording.spans;
+      recording.first_start = std::min(recording.first_start, *start);
     } else if (const auto* kernel = std::get_if<records::Kernel>(record)) {
       recording.kernels.emplace(kernel->id, *kernel);
     } else if (const auto* layout = std::get_if<records::Layout>(record)) {
@@ -143,7 +158,8 @@ std::string program_of(const Recording& recording) {
 // Ids change between passes, so a process is known by its likeness, and among equals by its order of
 // creation.
 void add_pass(std::vector<Replays>& processes, std::vector<Recording> recordings) {
-  std::erase_if(recordings, [](const Recording& recording) { return recording.dispatches == 0; });
+  std::erase_if(recordings,
+                [](const Recording& recording) { return recording.dispatches + recording.spans == 0; });
   std::ranges::sort(recordings, {}, [](const Recording& recording) {
     return std::pair(recording.process.pid, recording.process.attach_time);
   });
@@ -212,6 +228,18 @@ void note_missing_passes(const Plan& plan, Findings& findings) {
                                     fmt::join(missing, ", "), plan.run.passes));
 }
 
+uint64_t bytes_in(const std::vector<std::filesystem::path>& records) {
+  uint64_t bytes = 0;
+  std::error_code error;
+  for (const auto& folder : records) {
+    for (const auto& entry : std::filesystem::recursive_directory_iterator(
+             folder, std::filesystem::directory_options::skip_permission_denied, error)) {
+      if (entry.is_regular_file(error)) bytes += entry.file_size(error);
+    }
+  }
+  return bytes;
+}
+
 std::vector<Plan> gather_plans(const std::vector<std::filesystem::path>& records, Findings& findings) {
   std::vector<Plan> plans;
   std::map<std::optional<uint32_t>, std::vector<size_t>> unfilled;  // plans that lack a pass, by rank
@@ -246,7 +274,8 @@ std::vector<Plan> gather_plans(const std::vector<std::filesystem::path>& records
 }  // namespace
 
 std::vector<RecordedRun> survey(const std::vector<std::filesystem::path>& records, Results& results) {
-  Findings findings{Notices(results.notices), Notices(results.tool_notices)};
+  Findings findings{Notices(results.notices), Notices(results.tool_notices),
+                    Progress("reading the records", bytes_in(records))};
   std::vector<Plan> plans = gather_plans(records, findings);
   if (findings.readable_files == 0 && !findings.damage.empty()) throw std::runtime_error(findings.damage[0]);
   for (const std::string& damage : findings.damage) findings.of_merge.add(damage + "; it is left out");

@@ -18,7 +18,7 @@ struct BusyTime {
   bool measured = false;  // by counters or a trace
 };
 
-// All that a record file holds, except its dispatches.
+// All that a record file holds, except its dispatches and spans.
 struct Recording {
   std::filesystem::path path;
   size_t pass = 0;
@@ -29,12 +29,13 @@ struct Recording {
   std::map<uint64_t, std::vector<ThreadTrace>> traces;  // by dispatch
   std::map<uint32_t, BusyTime> busy;                    // by node
   uint64_t dispatches = 0;  // a file that is still being written may have more by now
+  uint64_t spans = 0;       // with copies and allocations
   uint64_t last_id = 0;
   uint64_t first_start = UINT64_MAX;
   uint64_t fingerprint = 0;  // of the launches, whatever their order
 };
 
-// One process, in each pass where it launched anything.
+// One process, in each pass where it launched or traced anything.
 using Replays = std::vector<Recording>;
 
 struct RecordedRun {

@@ -85,7 +85,8 @@ inline constexpr std::string_view kUnfinished = "unfinished_";
 std::filesystem::path records_folder(const std::filesystem::path& prefix);
 
 // The records folders in or under these folders, each once: under each name, those of the latest job. The
-// notices name what is left out, and ranks that are missing. Throws for a folder that has none.
+// notices name what is left out, and ranks that are missing. For a folder that has none, and for a file, the
+// rocpd databases. Throws if there are none of those either.
 std::vector<std::filesystem::path> find_records(const std::vector<std::filesystem::path>& folders,
                                                 std::vector<std::string>& notices);
 std::vector<std::filesystem::path> find_records(const std::vector<std::filesystem::path>& folders);

@@ -4,6 +4,22 @@
 #include <cmath>
 
 namespace aqlprof::results {
+namespace {
+
+std::vector<Statistics::NamedTiming> with_shares(std::vector<Statistics::NamedTiming> lines) {
+  std::map<size_t, double> job_times;
+  for (const auto& line : lines) job_times[line.job] += static_cast<double>(line.timing.total);
+  for (auto& line : lines) {
+    line.percentage =
+        line.timing.total == 0 ? 0 : static_cast<double>(line.timing.total) / job_times[line.job] * 100;
+  }
+  std::ranges::stable_sort(lines, [](const auto& a, const auto& b) {
+    return std::tie(a.job, b.timing.total) < std::tie(b.job, a.timing.total);
+  });
+  return lines;
+}
+
+}  // namespace
 
 double Timing::deviation() const {
   return calls < 2 ? 0 : std::sqrt(squares / static_cast<double>(calls - 1));
@@ -37,7 +53,7 @@ void KernelTotal::add_occupancy(const OccupancyRange& range) {
 
 void Statistics::add(const Row& row) {
   KernelTotal& total = totals_[{row.device.index, row.name_index}];
-  total.timing.add({1, row.duration(), row.duration(), row.duration()});
+  total.timing.add(row.duration());
   if (row.occupancy) total.add_occupancy({*row.occupancy, row.occupancy->share});
   total.values.resize(row.device.columns.size());
   for (size_t column = 0; column < total.values.size(); ++column) {
@@ -45,21 +61,35 @@ void Statistics::add(const Row& row) {
   }
 }
 
-std::vector<Statistics::NamedTiming> Statistics::by_time() const {
-  std::map<size_t, Timing> timings;
-  double all = 0;
-  for (const auto& [key, total] : totals_) {
-    timings[key.name_index].add(total.timing);
-    all += static_cast<double>(total.timing.total);
+void Statistics::add_span(const Span& span) {
+  spans_[{span.family(), span.process.job, span.name_index}].add(span.duration);
+}
+
+std::vector<Statistics::NamedTiming> Statistics::by_name(const Results& results, Family family) const {
+  std::map<std::pair<size_t, size_t>, Timing> timings;  // by job and name
+  if (family == Family::kKernel) {
+    for (const auto& [key, total] : totals_) {
+      timings[{results.devices[key.device].job, key.name_index}].add(total.timing);
+    }
   }
-  std::vector<NamedTiming> sorted;
-  sorted.reserve(timings.size());
-  for (const auto& [name_index, timing] : timings) {
-    sorted.push_back({name_index, timing, all == 0 ? 0 : static_cast<double>(timing.total) / all * 100});
+  for (const auto& [key, timing] : spans_) {
+    if (std::get<0>(key) == family) timings[{std::get<1>(key), std::get<2>(key)}] = timing;
   }
-  std::ranges::stable_sort(sorted, std::greater(),
-                           [](const NamedTiming& named) { return named.timing.total; });
-  return sorted;
+  std::vector<NamedTiming> lines;
+  lines.reserve(timings.size());
+  for (const auto& [key, timing] : timings) lines.push_back({key.first, results.names[key.second], timing});
+  return with_shares(std::move(lines));
+}
+
+std::vector<Statistics::NamedTiming> Statistics::by_family(const Results& results) const {
+  std::map<std::pair<size_t, Family>, Timing> timings;
+  for (const auto& [key, total] : totals_)
+    timings[{results.devices[key.device].job, Family::kKernel}].add(total.timing);
+  for (const auto& [key, timing] : spans_) timings[{std::get<1>(key), std::get<0>(key)}].add(timing);
+  std::vector<NamedTiming> lines;
+  lines.reserve(timings.size());
+  for (const auto& [key, timing] : timings) lines.push_back({key.first, names_of(key.second).domain, timing});
+  return with_shares(std::move(lines));
 }
 
 }  // namespace aqlprof::results

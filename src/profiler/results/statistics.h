@@ -1,10 +1,12 @@
-// Totals for each kernel.
+// Totals for each kernel, and for each name of a span.
 #pragma once
 
 #include <cstdint>
 #include <limits>
 #include <map>
 #include <optional>
+#include <string_view>
+#include <tuple>
 #include <vector>
 
 #include "profiler/results/results.h"
@@ -21,6 +23,7 @@ struct Timing {
   double mean() const { return calls == 0 ? 0 : static_cast<double>(total) / static_cast<double>(calls); }
   double deviation() const;  // of a sample
   void add(const Timing& other);
+  void add(uint64_t duration) { add({1, duration, duration, duration}); }
 };
 
 // One counter or metric, over dispatches.
@@ -55,21 +58,25 @@ class Statistics : public Sink {
     auto operator<=>(const Key&) const = default;
   };
   struct NamedTiming {
-    size_t name_index;
+    size_t job;
+    std::string_view name;
     Timing timing;
-    double percentage;  // of the time in all kernels
+    double percentage;  // of the time in all of its job's lines
   };
 
   void add(const Row& row) override;
+  void add_span(const Span& span) override;
   std::optional<std::filesystem::path> finish(const Results&) override { return {}; }
 
   const std::map<Key, KernelTotal>& totals() const { return totals_; }
 
-  // Over all devices, the longest total first.
-  std::vector<NamedTiming> by_time() const;
+  // Over all devices and processes of each job, the longest total first.
+  std::vector<NamedTiming> by_name(const Results& results, Family family) const;
+  std::vector<NamedTiming> by_family(const Results& results) const;
 
  private:
   std::map<Key, KernelTotal> totals_;
+  std::map<std::tuple<Family, size_t, size_t>, Timing> spans_;  // by family, job and name
 };
 
 }  // namespace aqlprof::results

@@ -1,10 +1,47 @@
 #include "profiler/results/valuation.h"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 
 #include "profiler/metrics/catalogue.h"
 
 namespace aqlprof::results {
+
+namespace {
+
+Origin origin_of(const metrics::Quantity& quantity, const metrics::Catalogue& catalogue, const Run& run,
+                 const Agent& agent) {
+  if (!run.simulated) return Origin::kMeasured;
+  if (agent.origins.empty()) return Origin::kSimulated;
+  const bool uses_time = std::ranges::any_of(quantity.steps, [](const metrics::Step& step) {
+    return step.operation == metrics::Operation::kVariable &&
+           metrics::kDispatchVariables[step.input] == "duration";
+  });
+  Origin origin = !uses_time ? Origin::kCounted : run.executed ? Origin::kEstimated : Origin::kPattern;
+  for (const metrics::Counter& input : quantity.inputs) {
+    const std::string& block = catalogue.gpu().block(input.block).name;
+    const auto found = agent.origins.find(fmt::format("{}:{}", block, input.id));
+    origin =
+        std::max(origin, found == agent.origins.end() ? Origin::kSimulated : origin_named(found->second));
+  }
+  return origin;
+}
+
+// All that the columns depend on. A GPU's address and serial numbers are not among it.
+std::string likeness_of(const Run& run, const Agent& agent) {
+  std::string text = fmt::format("{} {} {} {} {} {}", agent.name, agent.requests, agent.cu_masks,
+                                 agent.origins, run.simulated, run.executed);
+  for (const auto& [key, value] : agent.properties) {
+    if (!key.ends_with("_id") && key != "domain" && key != "drm_render_minor" && key != "simd_id_base")
+      text += fmt::format(" {}={}", key, value);
+  }
+  for (const metrics::Definition& own : run.definitions) {
+    text += fmt::format(
+        " {}", std::tie(own.name, own.block, own.event, own.formula, own.unit, own.description, own.targets));
+  }
+  return text;
+}
 
 std::vector<Column> resolve_columns(const Run& run, const Agent& agent) {
   std::vector<Column> columns;
@@ -25,7 +62,38 @@ std::vector<Column> resolve_columns(const Run& run, const Agent& agent) {
       columns.push_back({catalogue.quantity_of(input)});
     }
   }
+  for (Column& column : columns) {
+    const metrics::Quantity& quantity = column.quantity;
+    if (quantity.formula.empty()) column.block = catalogue.gpu().block(quantity.inputs.at(0).block).name;
+    column.origin = origin_of(quantity, catalogue, run, agent);
+  }
   return columns;
+}
+
+}  // namespace
+
+const std::vector<Column>& ColumnCache::of(const Run& run, const Agent& agent) {
+  const auto [entry, is_new] = columns_.try_emplace(likeness_of(run, agent));
+  if (is_new) entry->second = resolve_columns(run, agent);
+  return entry->second;
+}
+
+std::vector<std::pair<size_t, std::string>> find_columns(const Device& device,
+                                                         const std::vector<std::string>& requests) {
+  std::vector<std::pair<size_t, std::string>> found;
+  if (device.columns.empty()) return found;
+  const metrics::Catalogue catalogue(device.agent->topology(), device.run->definitions);
+  std::vector<metrics::Catalogue::Refusal> lacking;
+  for (const metrics::Quantity& quantity : catalogue.resolve_all(requests, &lacking)) {
+    // An accumulator has another name in the whole run if an earlier list had one too.
+    const bool accumulates = quantity.name.starts_with("SQ_ACCUM_PREV");
+    const auto column = std::ranges::find_if(device.columns, [&](const Column& each) {
+      return each.requested && each.quantity.inputs == quantity.inputs &&
+             (accumulates || each.quantity.name == quantity.name);
+    });
+    if (column != device.columns.end()) found.emplace_back(column - device.columns.begin(), quantity.name);
+  }
+  return found;
 }
 
 Valuation::Valuation(const Replays& replays, uint32_t gpu, std::vector<Column>& columns) : replays_(replays) {

@@ -2,14 +2,28 @@
 #pragma once
 
 #include <map>
+#include <string>
+#include <utility>
 #include <vector>
 
 #include "profiler/results/join.h"
 
 namespace aqlprof::results {
 
-// The requested counters and metrics, then the raw counters that the metrics use.
-std::vector<Column> resolve_columns(const Run& run, const Agent& agent);
+// The requested counters and metrics, then the raw counters that the metrics use. Ranks ask for the same
+// ones, so they are resolved once.
+class ColumnCache {
+ public:
+  const std::vector<Column>& of(const Run& run, const Agent& agent);
+
+ private:
+  std::map<std::string, std::vector<Column>> columns_;
+};
+
+// The device's columns that some of its requests stand for, each with the name that it has in that list
+// alone.
+std::vector<std::pair<size_t, std::string>> find_columns(const Device& device,
+                                                         const std::vector<std::string>& requests);
 
 class Valuation {
  public:

@@ -101,12 +101,19 @@ std::vector<Options> parse_text_input(std::string_view text, const std::string& 
   return input.finish(file);
 }
 
+static bool has_jobs(const std::filesystem::path& path) {
+  const std::string extension = lower_case(path.extension().string());
+  return extension == ".yaml" || extension == ".yml" || extension == ".json";
+}
+
 std::vector<Options> read_input_file(const std::filesystem::path& path) {
   const std::string text = read_small_file(path, kMaxInputBytes);
-  const std::string extension = lower_case(path.extension().string());
-  if (extension == ".xml") return parse_xml_input(text, path);
-  const bool has_jobs = extension == ".yaml" || extension == ".yml" || extension == ".json";
-  return has_jobs ? parse_job_input(text, path) : parse_text_input(text, path);
+  if (lower_case(path.extension().string()) == ".xml") return parse_xml_input(text, path);
+  return has_jobs(path) ? parse_job_input(text, path) : parse_text_input(text, path);
+}
+
+std::string job_folder(const std::filesystem::path& path, size_t number) {
+  return fmt::format("{}_{}", has_jobs(path) ? "pass" : "pmc", number);
 }
 
 }  // namespace aqlprof::run

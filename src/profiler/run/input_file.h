@@ -24,4 +24,7 @@ std::vector<Options> parse_xml_input(std::string_view text, const std::string& f
 // The extension selects the format: .yaml, .yml and .json hold jobs, .xml is rocprof's, and all else is text.
 std::vector<Options> read_input_file(const std::filesystem::path& path);
 
+// The folder that rocprofv3 gives the job of this number in such a file: pmc_1 or pass_1.
+std::string job_folder(const std::filesystem::path& path, size_t number);
+
 }  // namespace aqlprof::run

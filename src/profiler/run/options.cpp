@@ -64,7 +64,8 @@ constexpr OptionSpec kSpecs[] = {
 
     {"output_directory", "-d,--output-directory", kValue, "Folder for the results [.]", "DIR"},
     {"output_file", "-o,--output-file", kValue, "Start of the files' names [%hostname%/%pid%]", "NAME"},
-    {"output_format", "-f,--output-format", kList, "csv, json, timeline (or pftrace) [csv]", "FORMAT..."},
+    {"output_format", "-f,--output-format", kList, "csv, json, rocpd, timeline, pftrace, html [csv]",
+     "FORMAT..."},
     {"mangled_kernels", "-M,--mangled-kernels", kTruth, "Leave kernel names mangled"},
     {"truncate_kernels", "-T,--truncate-kernels", kTruth, "Cut kernel names down to the function's name"},
     {"agent_index", "-A,--agent-index", kValue, "absolute, relative or type-relative [relative]", "KIND"},

@@ -287,6 +287,13 @@ class Session {
   void write_results(const Output& output, bool expects_counts) {
     writers::Outputs wanted = output.request->outputs;
     wanted.prefix = output.staging->prefix();
+    if (wanted.prefix != output.prefix) wanted.job_folders.clear();  // earlier results are to stay
+    for (writers::JobFolder& folder : wanted.job_folders) {
+      folder.prefix = output_prefix(output.request->directory / folder.prefix, output.request->name,
+                                    profiling_.command, launcher_);
+    }
+    // A name from the root has no place for such folders.
+    std::erase_if(wanted.job_folders, [&](const auto& folder) { return folder.prefix == wanted.prefix; });
     if (trace_files_ > 0) {
       notice(fmt::format("saved {} as {}_*.att, for `aqlprof decode` and `aqlprof report`",
                          counted(std::exchange(trace_files_, 0), "thread trace", "thread traces"),

@@ -52,32 +52,15 @@ void add_defaults_from_environment(Options& job) {
   }
 }
 
-bool is_left_out(const std::string& format) { return format == "rocpd" || format == "otf2"; }
-
-void add_format(const std::string& format, writers::Outputs& outputs) {
-  if (format == "csv" || is_left_out(format)) {
-    outputs.csv = true;
-  } else if (format == "json") {
-    outputs.json = true;
-  } else if (format == "timeline" || format == "pftrace" || format == "perfetto" || format == "chrome") {
-    outputs.timeline = true;
-  } else {
-    throw std::invalid_argument(
-        fmt::format("the format {} is not supported; choose from csv, json and timeline", in_quotes(format)));
-  }
-}
-
 void add_outputs(const Options& job, writers::Outputs& outputs, std::vector<std::string>& notices) {
-  if (job.contains("output_format")) {
-    const Values& formats = job.at("output_format");
-    for (const std::string& format : split_words(joined(formats))) {
-      with_origin(formats[0].origin, [&] { add_format(lower_case(format), outputs); });
-      if (!is_left_out(lower_case(format))) continue;
-      notices.push_back(fmt::format("{}: the format {} is not supported; csv is written in its place",
-                                    formats[0].origin, in_quotes(format)));
-    }
+  const Values formats = job.contains("output_format") ? job.at("output_format") : Values{{"csv"}};
+  const std::vector<std::string> names = split_words(joined(formats));
+  outputs.csv |= names.empty();
+  for (const std::string& name : names) {
+    const std::string remark =
+        with_origin(formats[0].origin, [&] { return writers::add_format(name, outputs); });
+    if (!remark.empty()) notices.push_back(fmt::format("{}: {}", formats[0].origin, remark));
   }
-  outputs.csv |= !job.contains("output_format") || !(outputs.json || outputs.timeline);
   outputs.stats |= is_on(job, "stats");
   outputs.summary |= is_on(job, "summary");
   // With nothing else to show, a job is for the times.
@@ -115,7 +98,7 @@ struct Draft {
   Request request;
   Options common;
 
-  void add(const Options& job, std::vector<std::string>& notices) {
+  void add(const Options& job, const std::string& folder_name, std::vector<std::string>& notices) {
     for (const char* key : {"mangled_kernels", "truncate_kernels", "agent_index"}) {
       if (job.contains(key)) replace_option(common, *find_option(key), job.at(key));
     }
@@ -132,8 +115,15 @@ struct Draft {
       add_once(request.rule_files, file.text);
     add_host_tracing(job, request.host, notices);
     add_outputs(job, request.outputs, notices);
-    for (Collection& collection : read_collections(job, notices))
+    writers::JobFolder folder{folder_name};
+    for (Collection& collection : read_collections(job, notices)) {
+      for (const CounterRequest& counter : collection.counters) folder.counters.push_back(counter.name);
+      for (const auto& group : collection.groups) {
+        for (const CounterRequest& counter : group) folder.counters.push_back(counter.name);
+      }
       add_collection(request, std::move(collection));
+    }
+    if (!folder_name.empty() && !folder.counters.empty()) request.outputs.job_folders.push_back(folder);
   }
 
   Request finish(std::vector<std::string>& notices) {
@@ -145,6 +135,11 @@ struct Draft {
     }
     read_option(common, "agent_index", request.agent_index, agent_index);
     check_support(common, notices);
+    if (request.outputs.job_folders.size() > writers::kMostJobFolders) {
+      request.outputs.job_folders.resize(writers::kMostJobFolders);
+      notices.push_back(
+          fmt::format("only the first {} jobs get a folder of their own", writers::kMostJobFolders));
+    }
     if (request.outputs.stats && !request.outputs.csv) {
       notices.emplace_back("--stats writes a CSV file, so it has no effect without the format csv");
     }
@@ -154,10 +149,12 @@ struct Draft {
 
 }  // namespace
 
-Requests make_requests(const Options& flags, const std::vector<Options>& jobs) {
+Requests make_requests(const Options& flags, const std::vector<Options>& jobs,
+                       const std::vector<std::string>& job_folders) {
   Requests all;
   std::vector<Draft> drafts;
   std::vector<std::string> notices;
+  size_t number = 0;
   for (Options job : jobs.empty() ? std::vector<Options>(1) : jobs) {
     for (const auto& [key, values] : flags) add_option(job, *find_option(key), values);
     add_defaults_from_environment(job);
@@ -176,7 +173,7 @@ Requests make_requests(const Options& flags, const std::vector<Options>& jobs) {
       return other.request.directory == directory && other.request.name == name;
     });
     if (draft == drafts.end()) draft = drafts.insert(draft, {.request = {directory, name}});
-    draft->add(job, notices);
+    draft->add(job, number < job_folders.size() ? job_folders[number++] : "", notices);
   }
 
   for (Draft& draft : drafts) all.requests.push_back(draft.finish(notices));

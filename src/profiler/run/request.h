@@ -54,7 +54,7 @@ struct Collection {
 struct Request {
   std::string directory;  // these two still have their placeholders
   std::string name;
-  writers::Outputs outputs;
+  writers::Outputs outputs;  // the prefix of each of its job folders is only that folder's name
   results::NameForm name_form{};
   results::AgentIndex agent_index{};
   std::vector<std::string> definition_files;
@@ -76,6 +76,7 @@ struct Requests {
 
 // The flags apply to every job. Jobs that name the same output share a request, and the counters of those
 // with the same filters are pooled, for the planner to split. Throws std::invalid_argument.
-Requests make_requests(const Options& flags, const std::vector<Options>& jobs);
+Requests make_requests(const Options& flags, const std::vector<Options>& jobs,
+                       const std::vector<std::string>& job_folders = {});
 
 }  // namespace aqlprof::run

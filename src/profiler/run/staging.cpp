@@ -186,12 +186,14 @@ void Staging::note_outputs(const std::vector<fs::path>& files) const {
   results::Run run = results::load_run(records());
   auto stale = std::exchange(run.outputs, {});
   for (const fs::path& file : files) {
-    run.outputs[valid_utf8(file.filename().string())] = stamp_of(file);
-    stale.erase(valid_utf8(file.filename().string()));
+    const std::string name = valid_utf8(file.lexically_relative(prefix_.parent_path()).string());
+    run.outputs[name] = stamp_of(file);
+    stale.erase(name);
   }
   for (const auto& [name, stamp] : stale) {
-    const fs::path file = prefix_.parent_path() / fs::path(name).filename();
-    if (!name.starts_with(prefix_.filename().string()) || stamp.empty() || stamp_of(file) != stamp) continue;
+    const fs::path file = prefix_.parent_path() / name;
+    const bool has_our_name = file.filename().string().starts_with(prefix_.filename().string());
+    if (!has_our_name || stamp.empty() || stamp_of(file) != stamp) continue;
     remove(file);
     notice(fmt::format("removed {}, which was of the earlier run", terminal_text(file.string())));
   }

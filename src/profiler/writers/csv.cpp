@@ -1,87 +1,98 @@
-// rocprofv3's CSV files.
-
-#include <fmt/ranges.h>
+// rocprofv3's CSV files of dispatches and agents.
 
 #include <algorithm>
-#include <cctype>
+#include <charconv>
 #include <cmath>
-#include <iterator>
-#include <sstream>
 
-#include "base/escape.h"
+#include "profiler/results/valuation.h"
+#include "profiler/writers/csv_file.h"
 #include "profiler/writers/writers.h"
 
 namespace aqlprof::writers {
 namespace {
 
-std::vector<std::string> words_of(const std::string& text) {
-  std::istringstream stream(text);
-  return {std::istream_iterator<std::string>(stream), {}};
-}
-
-class CsvFile : public results::Sink {
- public:
-  CsvFile(OutputFile& file, const std::string& columns) : file_(file) {
-    file_.print("\"{}\"\n", fmt::join(words_of(columns), "\",\""));
-  }
-
-  std::optional<std::filesystem::path> finish(const results::Results& results) final {
-    add_last_rows(results);
-    return has_rows_ ? std::optional(file_.path()) : std::nullopt;
-  }
-
- protected:
-  virtual void add_last_rows(const results::Results&) {}
-
-  template <typename... Fields>
-  void add_row(const Fields&... fields) {
-    file_.print("{}\n", fmt::join(std::tie(fields...), ","));
-    has_rows_ = true;
-  }
-
- private:
-  OutputFile& file_;
-  bool has_rows_ = false;
-};
-
-std::string agent_field(const results::Row& row) {
-  return csv_string(row.device.run->label(*row.device.agent));
+std::string agent_field(const results::Device& device) {
+  return csv_string(device.run->label(*device.agent));
 }
 
 // LDS_Block_Size to SGPR_Count.
-std::string resource_fields(const results::Row& row) {
-  constexpr uint64_t kLdsBlock = 512;
-  return fmt::format("{},{},{},{},{}", (row.dispatch.lds_bytes + kLdsBlock - 1) / kLdsBlock * kLdsBlock,
-                     row.dispatch.scratch_bytes, row.kernel.vgprs, row.kernel.agprs, row.kernel.sgprs);
+CsvFields& add_resources(CsvFields& fields, const results::Row& row) {
+  return fields.add(row.lds_block_size(), row.dispatch.scratch_bytes, row.kernel.vgprs, row.kernel.agprs,
+                    row.kernel.sgprs);
 }
+
+// "%.6f" from 1 up, and "%.8e" below.
+class CounterValue {
+ public:
+  std::string_view operator()(double value) {
+    if (!std::isfinite(value) || value == 0) return "0.00000000e+00";
+    char* const last = text_.data() + text_.size();
+    if (value < 1) return {text_.data(), std::to_chars(text_.data(), last, value, kScientific, 8).ptr};
+    // Most values are counts, and whole numbers are much quicker to write.
+    if (value < 0x1p53 && value == static_cast<double>(static_cast<uint64_t>(value))) {
+      char* const point = std::to_chars(text_.data(), last, static_cast<uint64_t>(value)).ptr;
+      return {text_.data(), std::copy_n(".000000", 7, point)};
+    }
+    return {text_.data(), std::to_chars(text_.data(), last, value, std::chars_format::fixed, 6).ptr};
+  }
+
+ private:
+  static constexpr auto kScientific = std::chars_format::scientific;
+  std::array<char, 320> text_{};  // holds the greatest double
+};
 
 class CounterCollection : public CsvFile {
  public:
-  explicit CounterCollection(OutputFile& file)
+  CounterCollection(OutputFile& file, std::optional<std::vector<std::string>> requests)
       : CsvFile(file,
                 "Correlation_Id Dispatch_Id Agent_Id Queue_Id Process_Id Thread_Id Grid_Size Kernel_Id "
                 "Kernel_Name Workgroup_Size LDS_Block_Size Scratch_Size VGPR_Count Accum_VGPR_Count "
-                "SGPR_Count Counter_Name Counter_Value Start_Timestamp End_Timestamp") {}
+                "SGPR_Count Counter_Name Counter_Value Start_Timestamp End_Timestamp"),
+        requests_(std::move(requests)) {}
 
   void add(const results::Row& row) override {
     if (row.values == nullptr) return;
     const records::Dispatch& dispatch = row.dispatch;
-    const std::string lead =
-        fmt::format("{0},{0},{1},{2},{3},{4},{5},{6},{7},{8},{9}", row.id, agent_field(row), dispatch.queue,
-                    row.device.pid, dispatch.thread, results::volume(dispatch.grid), dispatch.kernel,
-                    csv_string(row.name), results::volume(dispatch.workgroup), resource_fields(row));
-    for (size_t column = 0; column < row.device.columns.size(); ++column) {
-      if (!row.reports(column)) continue;
-      add_row(lead, csv_string(row.device.columns[column].quantity.name), number(row.values->total(column)),
-              dispatch.start, dispatch.end);
+    const DeviceFields& device = fields_of(row.device);
+    lead_.clear().add(row.correlation(), row.id, device.agent, dispatch.queue, row.device.process->pid,
+                      dispatch.thread, results::volume(dispatch.grid), row.kernel_id,
+                      quoted(row.name, row.name_index), results::volume(dispatch.workgroup));
+    add_resources(lead_, row);
+    times_.clear().add(dispatch.start, dispatch.end);
+    for (const auto& [column, name] : device.counters) {
+      if (row.has(column)) add_row(lead_.text(), name, value_(row.values->total(column)), times_.text());
     }
   }
 
  private:
-  static std::string number(double value) {
-    if (!std::isfinite(value) || value == 0) value = 0;  // undefined, and minus zero
-    return value >= 1 ? fmt::format("{:.6f}", value) : fmt::format("{:.8e}", value);
+  struct DeviceFields {
+    std::string agent;
+    std::vector<std::pair<size_t, std::string>> counters;  // each column, with its name in this file
+  };
+
+  const DeviceFields& fields_of(const results::Device& device) {
+    const auto [entry, is_new] = devices_.try_emplace(device.index);
+    DeviceFields& fields = entry->second;
+    if (!is_new) return fields;
+    fields.agent = agent_field(device);
+    if (requests_) {
+      for (const auto& [column, name] : results::find_columns(device, *requests_)) {
+        fields.counters.emplace_back(column, csv_string(name));
+      }
+      return fields;
+    }
+    for (size_t column = 0; column < device.columns.size(); ++column) {
+      if (!device.columns[column].requested) continue;
+      fields.counters.emplace_back(column, csv_string(device.columns[column].quantity.name));
+    }
+    return fields;
   }
+
+  std::optional<std::vector<std::string>> requests_;
+  std::map<size_t, DeviceFields> devices_;
+  CsvFields lead_;
+  CsvFields times_;
+  CounterValue value_;
 };
 
 class KernelTrace : public CsvFile {
@@ -94,38 +105,19 @@ class KernelTrace : public CsvFile {
                 "Grid_Size_Z") {}
 
   void add(const results::Row& row) override {
-    constexpr int kStream = 0;  // streams belong to HIP, and cannot be seen from HSA
     const records::Dispatch& dispatch = row.dispatch;
-    add_row(csv_string("KERNEL_DISPATCH"), agent_field(row), dispatch.queue, kStream, dispatch.thread, row.id,
-            dispatch.kernel, csv_string(row.name), row.id, dispatch.start, dispatch.end, resource_fields(row),
-            fmt::format("{},{}", fmt::join(dispatch.workgroup, ","), fmt::join(dispatch.grid, ",")));
+    std::string& agent = agents_[row.device.index];
+    if (agent.empty()) agent = agent_field(row.device);
+    add_resources(sizes_.clear(), row);
+    for (const auto& size : {dispatch.workgroup, dispatch.grid}) sizes_.add(size[0], size[1], size[2]);
+    add_row("\"KERNEL_DISPATCH\"", agent, dispatch.queue, row.dispatch.stream, dispatch.thread, row.id,
+            row.kernel_id, quoted(row.name, row.name_index), row.correlation(), dispatch.start, dispatch.end,
+            sizes_.text());
   }
-};
-
-// rocprofv3 writes the numbers of this file by other rules than those of the counters.
-class KernelStats : public CsvFile {
- public:
-  KernelStats(OutputFile& file, const results::Statistics& statistics)
-      : CsvFile(file, "Name Calls TotalDurationNs AverageNs Percentage MinNs MaxNs StdDev"),
-        statistics_(statistics) {}
 
  private:
-  static std::string number(double value) {
-    return value > 0.01 ? fmt::format("{:.6f}", value) : fmt::format("{:.8e}", value);
-  }
-
-  static std::string percentage(double value) {
-    return value > 0.01 ? fmt::format("{:.{}f}", value, value >= 1 ? 2 : 4) : fmt::format("{:.3e}", value);
-  }
-
-  void add_last_rows(const results::Results& results) override {
-    for (const auto& [name_index, timing, share] : statistics_.by_time()) {
-      add_row(csv_string(results.names[name_index]), timing.calls, timing.total, number(timing.mean()),
-              percentage(share), timing.shortest, timing.longest, number(timing.deviation()));
-    }
-  }
-
-  const results::Statistics& statistics_;
+  std::map<size_t, std::string> agents_;
+  CsvFields sizes_;
 };
 
 constexpr const char* kAgentProperties =
@@ -153,14 +145,11 @@ class AgentInfo : public CsvFile {
     std::vector<results::Agent> agents = run.agents;
     std::ranges::sort(agents, {}, &results::Agent::node_id);
     for (const results::Agent& agent : agents) {
-      std::vector<uint64_t> values;
-      for (std::string key : words_of(kAgentProperties)) {
-        for (char& letter : key) letter = static_cast<char>(std::tolower(letter));
-        values.push_back(agent.property(key));
-      }
-      add_row(agent.node_id, agent.logical_node_id, csv_string(agent.is_gpu ? "GPU" : "CPU"),
-              fmt::format("{}", fmt::join(values, ",")), csv_string(agent.name),
-              csv_string(agent.vendor_name), csv_string(run.product_name(agent)),
+      CsvFields values;
+      for (const std::string& key : split_words(kAgentProperties))
+        values.add(agent.property(lower_case(key)));
+      add_row(agent.node_id, agent.logical_node_id, csv_string(agent.is_gpu ? "GPU" : "CPU"), values.text(),
+              csv_string(agent.name), csv_string(agent.vendor_name), csv_string(run.product_name(agent)),
               csv_string(agent.model_name));
     }
   }
@@ -168,16 +157,13 @@ class AgentInfo : public CsvFile {
 
 }  // namespace
 
-std::unique_ptr<results::Sink> counter_collection_csv(OutputFile& file) {
-  return std::make_unique<CounterCollection>(file);
+std::unique_ptr<results::Sink> counter_collection_csv(
+    OutputFile& file, const std::optional<std::vector<std::string>>& requests) {
+  return std::make_unique<CounterCollection>(file, requests);
 }
 
 std::unique_ptr<results::Sink> kernel_trace_csv(OutputFile& file) {
   return std::make_unique<KernelTrace>(file);
-}
-
-std::unique_ptr<results::Sink> kernel_stats_csv(OutputFile& file, const results::Statistics& statistics) {
-  return std::make_unique<KernelStats>(file, statistics);
 }
 
 std::unique_ptr<results::Sink> agent_info_csv(OutputFile& file) { return std::make_unique<AgentInfo>(file); }

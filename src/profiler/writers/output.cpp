@@ -18,19 +18,23 @@ constexpr size_t kNoticesShown = 20;
 // The files that are asked for, each with its writer.
 class FileSet {
  public:
-  FileSet(const Outputs& outputs, const results::Statistics& statistics) {
-    const auto path = [&](std::string_view ending) {
-      return std::filesystem::path(outputs.prefix) += ending;
-    };
+  FileSet(const std::vector<std::filesystem::path>& records, const Outputs& outputs,
+          const results::Statistics& statistics) {
+    const auto path = [&](std::string_view ending) { return file_named(outputs.prefix, ending); };
     if (outputs.csv) {
-      add(counter_collection_csv, path("_counter_collection.csv"));
-      if (outputs.kernel_trace) add(kernel_trace_csv, path("_kernel_trace.csv"));
-      if (outputs.stats) add(kernel_stats_csv, path("_kernel_stats.csv"), statistics);
-      add(agent_info_csv, path("_agent_info.csv"));
+      add_dispatch_files(outputs.prefix, std::nullopt, outputs.kernel_trace);
+      add_family_files(outputs, statistics);
+      for (const JobFolder& folder : outputs.job_folders) {
+        add_dispatch_files(folder.prefix, folder.counters, outputs.kernel_trace);
+      }
     }
-    if (outputs.json) add(results_json, path("_results.json"));
-    if (outputs.timeline) add(timeline_json, path("_timeline.json"));
-    if (!outputs.page.empty()) add(html_page, outputs.page, statistics);
+    if (outputs.json) add(results_json, path("results.json"));
+    if (outputs.rocpd) add(rocpd, path("results.db"));
+    if (outputs.timeline) add(timeline_json, path("timeline.json"));
+    if (outputs.pftrace) add(pftrace, path("results.pftrace"));
+    if (outputs.html || !outputs.page.empty()) {
+      add(html_page, outputs.page.empty() ? path("report.html") : outputs.page, statistics, records);
+    }
   }
 
   const std::vector<std::unique_ptr<results::Sink>>& writers() const { return writers_; }
@@ -50,6 +54,29 @@ class FileSet {
   }
 
  private:
+  static std::filesystem::path file_named(std::filesystem::path prefix, std::string_view ending) {
+    return prefix += fmt::format("_{}", ending);
+  }
+
+  void add_dispatch_files(const std::filesystem::path& prefix,
+                          const std::optional<std::vector<std::string>>& counters, bool kernel_trace) {
+    add(counter_collection_csv, file_named(prefix, "counter_collection.csv"), counters);
+    if (kernel_trace) add(kernel_trace_csv, file_named(prefix, "kernel_trace.csv"));
+    add(agent_info_csv, file_named(prefix, "agent_info.csv"));
+  }
+
+  void add_family_files(const Outputs& outputs, const results::Statistics& statistics) {
+    for (size_t i = 0; i < results::kFamilies.size(); ++i) {
+      const auto family = static_cast<results::Family>(i);
+      const std::string name(names_of(family).file);
+      if (family != results::Family::kKernel)
+        add(span_trace_csv, file_named(outputs.prefix, name + "_trace.csv"), family);
+      if (outputs.stats) add(stats_csv, file_named(outputs.prefix, name + "_stats.csv"), statistics, family);
+    }
+    if (outputs.stats)
+      add(stats_csv, file_named(outputs.prefix, "domain_stats.csv"), statistics, std::nullopt);
+  }
+
   void add(auto make_writer, const std::filesystem::path& path, const auto&... more) {
     writers_.push_back(make_writer(files_.emplace_back(path), more...));
   }
@@ -80,21 +107,21 @@ Totals write_outputs(const std::vector<std::filesystem::path>& records, const Ou
   const IgnoredSignal closed_pipe(SIGPIPE);
 
   results::Statistics statistics;
-  FileSet files(outputs, statistics);
+  FileSet files(records, outputs, statistics);
   std::vector<results::Sink*> sinks = {&statistics};
   for (const auto& writer : files.writers()) sinks.push_back(writer.get());
   const results::Results results = results::merge(records, sinks, outputs.notices);
 
-  Totals totals{results.dispatches, results.counted, results.unmatched, results.incomplete,
-                files.finish(results)};
+  Totals totals{results.dispatches, results.spans,      results.counted,
+                results.unmatched,  results.incomplete, files.finish(results)};
 
   // One write, so that the tables of several ranks do not mix.
   std::string text = notice_lines(outputs.tool_notices ? results.all_notices() : results.notices);
-  if (results.dispatches > 0) {
-    const size_t width = terminal_width(terminal);
-    if (outputs.summary) text += '\n' + summary_table(results, statistics, width);
-    text += '\n' + kernel_table(results, statistics, width) + '\n';
-  }
+  const size_t width = terminal_width(terminal);
+  if (outputs.summary) text += summary_tables(results, statistics, width);
+  if (results.spans > 0) text += domain_table(results, statistics, width);
+  if (results.dispatches > 0) text += '\n' + kernel_table(results, statistics, width);
+  if (results.dispatches + results.spans > 0) text += '\n';
   for (const auto& file : totals.files) text += fmt::format("Wrote {}\n", terminal_text(file.string()));
   write_to_stream(terminal, text);
   return totals;

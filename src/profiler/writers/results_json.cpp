@@ -1,8 +1,9 @@
 // NAME_results.json: every value, with the coordinates of each sample.
 
-#include <algorithm>
+#include <map>
 
 #include "base/json_writer.h"
+#include "profiler/writers/sdk_json.h"
 #include "profiler/writers/writers.h"
 
 namespace aqlprof::writers {
@@ -19,9 +20,12 @@ class ResultsJson : public results::Sink {
 
   void add(const results::Row& row) override {
     const records::Dispatch& dispatch = row.dispatch;
+    sdk_.add(row);
     json_.line().open_object().field("id", row.id).field("gpu", row.device.index);
-    json_.field("kernel", row.name).field("kernel_id", dispatch.kernel).field("launch", dispatch.launch);
+    json_.field("kernel", row.name).field("kernel_id", row.kernel_id).field("launch", dispatch.launch);
     json_.field("queue", dispatch.queue).field("thread", dispatch.thread);
+    json_.field("correlation", row.correlation()).field("stream", dispatch.stream);
+    if (row.range != nullptr) json_.field("range", *row.range);
     json_.field("start", dispatch.start).field("end", dispatch.end);
     json_.field("grid", dispatch.grid).field("workgroup", dispatch.workgroup);
     json_.field("lds_bytes", dispatch.lds_bytes).field("scratch_bytes", dispatch.scratch_bytes);
@@ -35,6 +39,7 @@ class ResultsJson : public results::Sink {
       if (!row.has(column)) continue;
       json_.key(row.device.columns[column].quantity.name).open_object();
       json_.field("value", row.values->total(column)).field("samples", row.values->values(column));
+      if (row.device.run->simulated) json_.field("origin", name_of(row.device.columns[column].origin));
       json_.close_object();
     }
     json_.close_object();
@@ -50,9 +55,18 @@ class ResultsJson : public results::Sink {
   }
 
   void add_span(const results::Span& span) override {
-    JsonWriter& json = spans_.items().line().open_object().field("gpu", span.device.index);
-    json.field("track", span.track.title()).field("category", span.category).field("name", span.name);
-    json.field("start", span.start).field("end", span.start + span.duration).close_object();
+    sdk_.add_span(span);
+    JsonWriter& json = spans_.items().line().open_object().field("process", span.process.index);
+    json.field("domain", span.traits().domain).field("name", span.name).field("thread", span.thread);
+    json.field("correlation", span.correlation).field("parent", span.parent);
+    json.field("start", span.start).field("end", span.end());
+    if (span.moves_or_allocates()) json.field("bytes", span.bytes);
+    if (span.kind == results::SpanKind::kCopy)
+      json.field("stream", span.stream).field("pageable", span.pageable);
+    if (span.kind == results::SpanKind::kAllocation) json.field("address", span.address);
+    if (span.source != nullptr) json.field("from", span.process.run->label(*span.source));
+    if (span.destination != nullptr) json.field("to", span.process.run->label(*span.destination));
+    json.close_object();
   }
 
   void add_sample(const results::TimedSample& sample) override {
@@ -65,10 +79,15 @@ class ResultsJson : public results::Sink {
     json_.close_array();
     if (!spans_.empty()) spans_.move_to(json_.line().key("spans"));
     if (!samples_.empty()) samples_.move_to(json_.line().key("timed_samples"));
-    json_.line().field("simulated", results.simulated());
+    json_.line().field("simulated", results.simulated()).field("jobs", results.jobs);
     json_.line().key("runs").objects(results.runs, [&](const results::Run& run) { write_run(run); });
+    json_.line().key("processes").objects(results.processes, [&](const results::Process& process) {
+      json_.field("run", run_numbers_.at(process.run)).field("job", process.job).field("pid", process.pid);
+      json_.field("parent_pid", process.parent_pid).field("command", process.command);
+    });
     json_.line().key("gpus").objects(results.devices,
-                                     [&](const results::Device& device) { write_gpu(device, results); });
+                                     [&](const results::Device& device) { write_gpu(device); });
+    sdk_.move_to(json_.line().key("rocprofiler-sdk-tool"));
     json_.line().field("notices", results.all_notices()).close_object();
     file_.write("\n");
     return file_.path();
@@ -76,8 +95,9 @@ class ResultsJson : public results::Sink {
 
  private:
   void write_run(const results::Run& run) {
+    run_numbers_.emplace(&run, run_numbers_.size());
     json_.field("command", run.command).field("host", run.host).field("simulated", run.simulated);
-    json_.field("rank", run.rank).field("passes", run.passes);
+    json_.field("executed", run.executed).field("rank", run.rank).field("passes", run.passes);
     json_.key("agents").objects(run.agents, [&](const results::Agent& agent) {
       json_.field("agent_id", run.label(agent)).field("type", agent.is_gpu ? "GPU" : "CPU");
       json_.field("node_id", agent.node_id)
@@ -89,17 +109,16 @@ class ResultsJson : public results::Sink {
     });
   }
 
-  void write_gpu(const results::Device& device, const results::Results& results) {
-    const auto run =
-        std::ranges::find(results.runs, device.run, [](const results::Run& each) { return &each; });
-    json_.field("run", run - results.runs.begin()).field("agent_id", run->label(*device.agent));
-    json_.field("target", device.agent->name).field("pid", device.pid).field("command", device.command);
+  void write_gpu(const results::Device& device) {
+    json_.field("run", run_numbers_.at(device.run)).field("process", device.process->index);
+    json_.field("agent_id", device.run->label(*device.agent)).field("target", device.agent->name);
+    json_.field("pid", device.process->pid).field("command", device.process->command);
     json_.key("counters").open_object();
     for (const results::Column& column : device.columns) {
       const metrics::Quantity& quantity = column.quantity;
       json_.line().key(quantity.name).open_object().field("requested", column.requested);
       json_.field("unit", quantity.unit).field("description", quantity.description);
-      json_.field("formula", quantity.formula);
+      json_.field("formula", quantity.formula).field("origin", name_of(column.origin));
       json_.key("coordinates").array(column.places, [&](const auto& place) { write_place(place); });
       json_.close_object();
     }
@@ -119,6 +138,8 @@ class ResultsJson : public results::Sink {
   JsonWriter json_;
   WaitingArray spans_;
   WaitingArray samples_;
+  SdkJson sdk_;
+  std::map<const results::Run*, size_t> run_numbers_;
 };
 
 }  // namespace

@@ -11,8 +11,10 @@ namespace aqlprof::writers {
 std::string kernel_table(const results::Results& results, const results::Statistics& statistics,
                          size_t width);
 
-// The figures of kernel_stats.csv.
-std::string summary_table(const results::Results& results, const results::Statistics& statistics,
-                          size_t width);
+// The figures of the statistics files: those of each family, and those of domain_stats.csv.
+std::string summary_tables(const results::Results& results, const results::Statistics& statistics,
+                           size_t width);
+std::string domain_table(const results::Results& results, const results::Statistics& statistics,
+                         size_t width);
 
 }  // namespace aqlprof::writers

@@ -1,17 +1,16 @@
-// NAME_timeline.json: a group for each device, with rows for each of its tracks, and its counters.
+// NAME_timeline.json: a group for each device and for each process, with rows for their tracks.
 
-#include <algorithm>
 #include <cmath>
-#include <map>
+#include <set>
 
 #include "profiler/writers/timeline.h"
+#include "profiler/writers/track_rows.h"
 #include "profiler/writers/writers.h"
 
 namespace aqlprof::writers {
 namespace {
 
 constexpr int kTimelineVersion = 1;
-constexpr size_t kMaxRowsPerTrack = 64;
 
 class TimelineJson : public results::Sink {
  public:
@@ -22,9 +21,8 @@ class TimelineJson : public results::Sink {
     const results::Span span = row.span();
     const size_t columns = row.device.columns.size();
     add_slice(span, [&](JsonWriter& json) {
-      json.field("dispatch", row.id)
-          .field("grid", row.dispatch.grid)
-          .field("workgroup", row.dispatch.workgroup);
+      json.field("dispatch", row.id).field("correlation", span.correlation).field("stream", span.stream);
+      json.field("grid", row.dispatch.grid).field("workgroup", row.dispatch.workgroup);
       for (size_t column = 0; column < columns; ++column) {
         if (row.reports(column))
           json.field(row.device.columns[column].quantity.name, row.values->total(column));
@@ -33,23 +31,32 @@ class TimelineJson : public results::Sink {
     for (size_t column = 0; column < columns; ++column) {
       if (!row.reports(column) || !std::isfinite(row.values->total(column))) continue;
       add_sample({row.device, column, span.start, row.values->total(column)});
-      add_sample({row.device, column, span.start + span.duration, 0});
+      add_sample({row.device, column, span.end(), 0});
     }
   }
 
-  void add_span(const results::Span& span) override { add_slice(span, {}); }
+  void add_span(const results::Span& span) override {
+    hosts_.insert(span.process.index);
+    add_slice(span, [&](JsonWriter& json) {
+      json.field("correlation", span.correlation);
+      if (span.moves_or_allocates()) json.field("bytes", span.bytes);
+    });
+  }
 
   void add_sample(const results::TimedSample& sample) override {
     if (!std::isfinite(sample.value)) return;
     const metrics::Quantity& quantity = sample.device.columns[sample.column].quantity;
-    timeline_.count({group_of(sample.device)}, quantity.name, quantity.unit.empty() ? "value" : quantity.unit,
-                    sample.device.elapsed(sample.time), sample.value);
+    timeline_.count({device_group(sample.device.index)}, quantity.name,
+                    quantity.unit.empty() ? "value" : quantity.unit,
+                    sample.device.process->elapsed(sample.time), sample.value);
   }
 
   std::optional<std::filesystem::path> finish(const results::Results& results) override {
     for (const results::Device& device : results.devices) {
-      timeline_.name_group({group_of(device)},
-                           fmt::format("{}: {}", device.label, device.run->product_name(*device.agent)));
+      timeline_.name_group({device_group(device.index)}, device.title());
+    }
+    for (const size_t process : hosts_) {
+      timeline_.name_group({host_group(process)}, results.processes[process].title());
     }
     timeline_.finish([&](JsonWriter& json) {
       json.field("format", "aqlprof-timeline").field("version", kTimelineVersion);
@@ -59,36 +66,22 @@ class TimelineJson : public results::Sink {
   }
 
  private:
-  struct TrackRow {
-    uint64_t number;
-    uint64_t busy_until;
-  };
-
-  static uint64_t group_of(const results::Device& device) { return device.index + 1; }
+  static uint64_t device_group(size_t device) { return device + 1; }
+  static uint64_t host_group(size_t process) { return process + 1'000'000; }
 
   void add_slice(const results::Span& span, const Timeline::Fields& details) {
-    timeline_.slice({group_of(span.device), free_row(span)}, span.category, span.name,
-                    span.device.elapsed(span.start), span.duration, details);
-  }
-
-  // A track's spans may overlap, and those of a row may not.
-  uint64_t free_row(const results::Span& span) {
-    std::vector<TrackRow>& rows = rows_[{span.device.index, span.track}];
-    auto row =
-        std::ranges::find_if(rows, [&](const TrackRow& each) { return each.busy_until <= span.start; });
-    if (row == rows.end() && rows.size() == kMaxRowsPerTrack) --row;
-    if (row == rows.end()) {
-      row = rows.insert(row, {++last_row_, 0});
-      timeline_.name_row({group_of(span.device), row->number}, span.track.title());
-    }
-    row->busy_until = span.start + span.duration;
-    return row->number;
+    const auto [row, is_new] = rows_.place(span);
+    const bool on_host = span.device == results::Track::kHost;
+    const Timeline::Place place{on_host ? host_group(span.process.index) : device_group(span.device), row};
+    if (is_new) timeline_.name_row(place, span.track().title());
+    timeline_.slice(place, names_of(span.family()).category, span.name, span.process.elapsed(span.start),
+                    span.duration, details);
   }
 
   OutputFile& file_;
   Timeline timeline_;
-  std::map<std::pair<size_t, results::Track>, std::vector<TrackRow>> rows_;
-  uint64_t last_row_ = 0;
+  TrackRows rows_;
+  std::set<size_t> hosts_;  // the processes that have spans
 };
 
 }  // namespace

@@ -52,6 +52,19 @@ TEST_F(ReportCommand, WritesThePageWhereItIsAsked) {
   EXPECT_THAT(read_file(page), testing::StartsWith("<!DOCTYPE html>"));
 }
 
+TEST_F(ReportCommand, TakesEveryFormatThatRunTakes) {
+  const Outcome outcome = run_aqlprof({"report", dir_.path(), "-f", "Perfetto,chrome html", "rocpd", "otf2"});
+  ASSERT_EQ(outcome.code, 0) << outcome.err;
+  EXPECT_THAT(outcome.out, HasSubstr("\"otf2\" is not supported; csv is written in its place"));
+  for (const std::string name :
+       {"results.pftrace", "timeline.json", "results.db", "counter_collection.csv"}) {
+    EXPECT_TRUE(exists(dir_.path() / ("report_" + name))) << name;
+  }
+  EXPECT_THAT(run_aqlprof({"report", dir_.path() / "report_results.db"}).out, HasSubstr("SQ_WAVES"));
+  EXPECT_THAT(run_aqlprof({"report", "-f", "xml", dir_.path()}).err,
+              HasSubstr("choose from csv, json, rocpd"));
+}
+
 TEST_F(ReportCommand, NamesAFolderWithoutResults) {
   EXPECT_THAT(refusal(dir_.path() / "typo"), HasSubstr("typo does not exist"));
   EXPECT_THAT(refusal(records_ / "run.json"), HasSubstr("run.json is not a folder"));

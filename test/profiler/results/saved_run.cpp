@@ -72,6 +72,9 @@ RecordedProcess& RecordedProcess::add(const Launch& launch) {
       .end = now_ + launch.duration,
       .selected = launch.selected,
       .layout = launch.selected && samples_ > 0 ? 1U : 0U,
+      .correlation = launch.correlation,
+      .stream = launch.stream,
+      .range = launch.range,
   };
   now_ = dispatch.end + 500;
   for (size_t i = 0; dispatch.layout != 0 && i < samples_; ++i) {
@@ -80,6 +83,25 @@ RecordedProcess& RecordedProcess::add(const Launch& launch) {
   if (!launch.trace.empty()) writer_.add(records::TraceFile{dispatch.id, node_, 0, "../../" + launch.trace});
   writer_.add(dispatch);
   return *this;
+}
+
+void add_traced_step(RecordedProcess& process) {
+  using enum records::Domain;
+  using Operation = records::Allocation::Operation;
+  constexpr uint64_t kAddress = 0x7f0000001000;
+  process.add({.value = 7, .correlation = 2, .stream = 3, .range = "step"});
+  for (const records::Record& record : std::initializer_list<records::Record>{
+           records::Span{kHsaCore, 77, 3, 2, 2200, 2400, false, "hsa_signal_store_screlease"},
+           records::Span{kHipRuntime, 77, 2, 1, 2000, 3000, false, "hipLaunchKernel"},
+           records::Allocation{Operation::kAllocate, 77, 4, kGpuNode, kAddress, 8192, 6600, 6700},
+           records::Copy{77, 4, 3, 0, kGpuNode, false, true, true, 4096, 7000, 8500},
+           records::Allocation{Operation::kFree, 77, 4, records::kNoNode, kAddress, 0, 8600, 8800},
+           records::Span{kHipRuntime, 77, 4, 1, 6500, 9000, false, "hipMemcpy"},
+           records::Span{kMarker, 77, 5, 1, 9500, 9500, false, "=done, \"at last\""},
+           records::Span{kMarker, 77, 1, 0, 1000, 10000, false, "step"},
+           records::Span{kMarker, 77, 6, 1, 9700, 12000, true, "epoch"}}) {
+    process.add_record(record);
+  }
 }
 
 Written write_outputs(const std::filesystem::path& folder, const writers::Outputs& outputs) {

@@ -27,6 +27,9 @@ struct Launch {
   uint32_t queue = 1;
   uint64_t launch = 0;  // 0: the next of this symbol
   bool selected = true;
+  uint64_t correlation = 0;
+  uint32_t stream = 0;
+  std::string range;
   std::string trace;  // a file in the output folder
 };
 
@@ -38,6 +41,7 @@ class RecordedProcess {
 
   // The first dispatch starts at 5000 ns, and each other 500 ns after the one before.
   RecordedProcess& add(const Launch& launch);
+  void add_record(const records::Record& record) { writer_.add(record); }
   RecordedProcess& wait_until(uint64_t time) {
     now_ = time;
     return *this;
@@ -53,6 +57,10 @@ class RecordedProcess {
   uint64_t dispatches_ = 0;
   uint64_t now_ = 5000;
 };
+
+// From 1,000 ns to 12,000 ns: the range "step" with a launch, a copy with its buffer, and a mark in it; and
+// the range "epoch", which outlasts it.
+void add_traced_step(RecordedProcess& process);
 
 struct Written {
   writers::Totals totals;

@@ -112,6 +112,21 @@ TEST_F(InputFiles, RocprofsTextCountsDispatchesFromZero) {
                                      "4 TCC_HIT[3]", "4 GRBM_COUNT"));
 }
 
+TEST_F(InputFiles, EachLineAlsoHasRocprofv3sFolder) {
+  folder.write("in.txt",
+               "pmc: SQ_LEVEL_WAVES SQ_ACCUM_PREV_HIRES\npmc: sq_ifetch_level SQ_ACCUM_PREV_HIRES\n");
+  succeeds(profile("-i in.txt -- app launch 1"));
+  const auto second = rows("out/pmc_2/r_counter_collection.csv");
+  EXPECT_THAT(columns(second, {"Counter_Name"}), ElementsAre("SQ_IFETCH_LEVEL", "SQ_ACCUM_PREV_HIRES"));
+  EXPECT_EQ(second.at(1).at("Counter_Value"), rows().at(3).at("Counter_Value"));
+  EXPECT_TRUE(exists("out/pmc_1/r_agent_info.csv"));
+
+  folder.write("in.yaml", "jobs:\n- pmc: [SQ_WAVES]\n");
+  succeeds(profile("-i in.yaml -- app launch 1"));
+  EXPECT_EQ(exact_waves(rows("out/pass_1/r_counter_collection.csv")), 1);
+  EXPECT_FALSE(exists("out/pmc_2/r_counter_collection.csv"));
+}
+
 TEST_F(InputFiles, JobsWithOtherFiltersAreOtherPassesOfOneTable) {
   folder.write("in.yaml", R"(jobs:
   - pmc: [SQ_WAVES]
@@ -155,7 +170,7 @@ TEST_F(InputFiles, ANameThatNoGpuHasCostsAWarningWhileOthersAreLeft) {
 TEST_F(InputFiles, TheOtherProfilersFlagsRunWithANotice) {
   const std::string said =
       succeeds(profile("--pmc SQ_WAVES --sys-trace --ompt-trace parallel task --basenames on --timestamp on "
-                       "-t /tmp -f rocpd -- app names"));
+                       "-t /tmp -f otf2 -- app names"));
   EXPECT_THAT(said, AllOf(HasSubstr("--ompt-trace: not supported, and left out"),
                           HasSubstr("csv is written in its place")));
   EXPECT_EQ(rows().at(2).at("Kernel_Name"), "scale");
@@ -207,6 +222,9 @@ TEST_F(Traces, OfExecutedKernelsAreDecodedAndReplaceTheEarlierRuns) {
   const std::string said = succeeds(profile(flags + "-- app launch 2"));
   EXPECT_THAT(said, AllOf(HasSubstr("Hottest instructions, in simulated cycles"), Not(HasSubstr("lost"))));
   EXPECT_THAT(text_of("out/stats_ui_output_agent_1_dispatch_2.csv"), HasSubstr("\"s_endpgm\","));
+  succeeds(shell("aqlprof report out"));
+  EXPECT_THAT(text_of("out/report.html"),
+              testing::ContainsRegex(R"(\[[0-9]+,"s_endpgm",[a-z0-9]+,[a-z0-9]+,[1-9])"));
   succeeds(profile(flags + "-- app launch 1"));
   EXPECT_EQ(shell("cd out && echo *ui_output* */filenames.json").out,
             "stats_ui_output_agent_1_dispatch_1.csv ui_output_agent_1_dispatch_1 "

@@ -177,7 +177,7 @@ TEST(Input, WhatTheOtherProfilersTakeRunsWithANoticeThatGivesItsLine) {
       {"in.yaml", job + "pcm: B", "A",
        R"(in.yaml:3: the key "pcm" is not supported, and is left out; did you mean pmc)"},
       {"in.yaml", job + "rccl_trace: true", "A", "in.yaml:3: rccl_trace: not supported, and left out"},
-      {"in.yaml", job + "output_format: [rocpd]", "A", R"(in.yaml:3: output_format: the format "rocpd")"},
+      {"in.yaml", job + "output_format: [otf2]", "A", R"(in.yaml:3: output_format: the format "otf2")"},
       {"in.yaml", job + "kernel_iteration_range: '[0, 2]'", "A 2-2",
        "in.yaml:3: kernel_iteration_range: the first launch is 1"},
       {"in.yaml", job + "kernel_iteration_range: 0-2", "A 1-2", "0 is left out"},

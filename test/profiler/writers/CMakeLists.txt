@@ -1,4 +1,4 @@
-aqlprof_add_test(writers_test files_test.cpp tracks_test.cpp USES aqlprof_saved_run)
+aqlprof_add_test(writers_test files_test.cpp rocpd_test.cpp tracks_test.cpp USES aqlprof_saved_run)
 aqlprof_add_test(page_test page_test.cpp USES aqlprof_saved_run LABELS browser)
 if(AQLPROF_BUILD_TESTS)
   add_dependencies(writers_test aqlprof_command)

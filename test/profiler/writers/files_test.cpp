@@ -2,9 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "base/output_file.h"
 #include "profiler/results/fixture.h"
-#include "profiler/writers/lanes.h"
 
 namespace aqlprof::test {
 namespace {
@@ -115,7 +113,8 @@ TEST_F(Files, JsonGivesEverySampleItsCoordinates) {
   EXPECT_EQ(results["version"], 1);
   EXPECT_EQ(results["simulated"], true);
   const json& values = results["dispatches"][0]["counters"];
-  EXPECT_EQ(values["HITS_PER_MISS"], json::parse(R"({"value": null, "samples": [null]})"));
+  EXPECT_EQ(values["HITS_PER_MISS"],
+            json::parse(R"({"value": null, "samples": [null], "origin": "simulated"})"));
 
   const json& hits = results["gpus"][0]["counters"]["TCC_HIT"];
   EXPECT_EQ(hits["requested"], false);
@@ -156,7 +155,7 @@ TEST_F(Files, TerminalShowsTimeOccupancyAndMeans) {
 Summary of kernel dispatches (simulated)
 
 Kernel                          Calls  Total (ns)  Mean (ns)  Share (%)  Min (ns)  Max (ns)  Std dev (ns)
-void scale<float>(float*, int)      2        5000     2500.0      99.60      1000      4000        2121.3
+void scale<float>(float*, int)      2       5,000    2,500.0      99.60     1,000     4,000       2,121.3
 idle                                1          20       20.0       0.40        20        20           0.0
 
 3 dispatches on a simulated GPU; occupancy is theoretical, counters are means per dispatch
@@ -166,6 +165,40 @@ void scale<float>(float*, int)      2  5.00 us  2.50 us        50%  VGPRs       
 idle                                1    20 ns    20 ns        50%  VGPRs                -                      -
 
 )");
+}
+
+TEST_F(Files, SimulatedValuesSayWhereTheyComeFrom) {
+  results::Run run = make_run({"SQ_WAVES", "HITS_PER_MISS", "GRBM_COUNT", "Bytes=SQ_WAVES*2"});
+  run.executed = true;
+  run.agents.back().origins = {
+      {"SQ:4", "counted"}, {"TCC:17", "counted"}, {"TCC:19", "estimated"}, {"GRBM:0", "not modelled"}};
+  save(run);
+  process(1, {"SQ_WAVES", "TCC_HIT", "TCC_MISS", "GRBM_COUNT"}).add({});
+  EXPECT_THAT(write().terminal,
+              AllOf(HasSubstr("times are estimated"),
+                    testing::ContainsRegex("\n +.counted. +.estimated. +.not modelled. +.counted.\nk ")));
+  const json results = json::parse(file("_results.json"));
+  EXPECT_EQ(results["gpus"][0]["counters"]["HITS_PER_MISS"]["origin"], "estimated");
+  EXPECT_EQ(results["dispatches"][0]["counters"]["GRBM_COUNT"]["origin"], "not modelled");
+}
+
+TEST_F(Files, TerminalScalesSizes) {
+  results::Run run = make_run({"MOVED"});
+  run.definitions.push_back({.name = "MOVED", .formula = "GRBM_COUNT", .unit = "KiB", .targets = {"gfx90a"}});
+  save(run);
+  process(1, {"GRBM_COUNT"}).add({.value = 1536});
+  EXPECT_THAT(write().terminal, testing::ContainsRegex(" MOVED\nk .* 1.50 MiB\n"));
+}
+
+TEST_F(Files, SeparateRunsAreNotAveraged) {
+  for (const auto& [name, value] : {std::pair{"before", 10U}, {"after", 2U}}) {
+    records_ = results::records_folder(dir_.path() / name);
+    save(make_run({"GRBM_COUNT"}));
+    process(1, {"GRBM_COUNT"}).add({.value = value, .duration = 100 * value});
+  }
+  EXPECT_THAT(write().terminal, testing::ContainsRegex("\nk .*before +1 .* 10\nk .*after +1 .* 2\n"));
+  EXPECT_THAT(file("_kernel_stats.csv"), AllOf(HasSubstr("before: k\",1,1000,1000.000000,100.00,"),
+                                               HasSubstr("after: k\",1,200,200.000000,100.00,")));
 }
 
 TEST_F(Files, TerminalSaysUndefinedAndOnlySaysSimulatedIfItWas) {
@@ -230,34 +263,6 @@ TEST_F(Files, AreWrittenThoughNobodyReadsTheTerminal) {
     EXPECT_EQ(run({"sh", "-c", script, AQLPROF_COMMAND, dir_.path()}).code, 0) << script;
     EXPECT_EQ(json::parse(file("_results.json"))["dispatches"].size(), 3U);
   }
-}
-
-TEST_F(Files, ALongTimelineIsDrawnCoarserButLosesNothing) {
-  const results::Device device;
-  const records::Kernel kernel;
-  const std::string name;
-  records::Dispatch dispatch;
-  writers::Lanes lanes;
-  constexpr size_t kDispatches = writers::Lanes::kMaxBars + 6;
-  for (size_t i = 0; i < kDispatches; ++i) {
-    dispatch.start = 10 * i;
-    dispatch.end = dispatch.start + 1 + i % 2;
-    lanes.add(results::Row{device, dispatch, kernel, name, i % 2}.span());
-  }
-  OutputFile output(dir_.path() / "out.json");
-  JsonWriter writer(output);
-  lanes.write(writer);
-  output.commit();
-  const auto all = [](char first, std::string_view each) {
-    std::string text(1, first);
-    for (size_t i = 1; i < kDispatches / 2; ++i) text += each;
-    return text;
-  };
-  const std::string expected = fmt::format(
-      "[\n{{\"gpu\":0,\"track\":\"Queue "
-      "0\",\"gaps\":[{}],\"lengths\":[1{}],\"kernels\":[{}],\"counts\":[{}]}}]",
-      all('0', ",20"), all('2', ",12"), all('1', ",1"), all('2', ",2"));
-  EXPECT_TRUE(file(".json") == expected);
 }
 
 }  // namespace

@@ -59,9 +59,20 @@ function formatTime(ns) {
   return `${(ns / size).toFixed(size > 1 ? 2 : 0)} ${unit}`;
 }
 
+function formatSize(bytes) {
+  const [size, unit] = [[2 ** 40, "TiB"], [2 ** 30, "GiB"], [2 ** 20, "MiB"], [2 ** 10, "KiB"]].find(([size]) => bytes >= size) ?? [1, "B"];
+  return `${formatNumber(bytes / size)} ${unit}`;
+}
+
+function formatValue(value, unit) {
+  if (value === null || Number.isNaN(value)) return "undefined";
+  const special = { bytes: formatSize, ns: formatTime, percent: (share) => `${formatNumber(share)}%` };
+  return Object.hasOwn(special, unit) ? special[unit](value) : `${formatNumber(value)} ${unit}`.trim();
+}
+
 // About `count` round numbers between two ends.
 function ticks(from, to, count) {
-  const rough = Math.max((to - from) / count, 1);
+  const rough = Math.max((to - from) / Math.max(count, 1), 1);
   const power = 10 ** Math.floor(Math.log10(rough));
   const step = power * [1, 2, 5, 10].find((factor) => factor * power >= rough);
   const values = [];
@@ -79,11 +90,27 @@ const colourNames = new Map(kernelsByTime.slice(0, COLOURS).map((kernel, place) 
 const colourName = (kernel) => colourNames.get(kernel) ?? "--kernel-other";
 
 const swatch = (kernel) => html("i", { class: "swatch", style: `background: var(${colourName(kernel)})` });
-const kernelName = (kernel, attributes = {}) =>
-  html("span", { class: "name", title: data.kernels[kernel], ...attributes }, swatch(kernel), data.kernels[kernel]);
+// Cut short, unless it has the keyboard's focus or has been clicked.
+const kernelName = (kernel) =>
+  html("span", { class: "name", title: data.kernels[kernel], tabindex: 0, click: (event) => event.currentTarget.classList.toggle("open") },
+    swatch(kernel), data.kernels[kernel]);
+const wholeName = (name) => html("p", { class: "whole" }, name);
 const bar = (share, colour = "--accent") =>
   html("span", { class: "bar" }, html("i", { style: `width: ${100 * share}%; background: var(${colour})` }));
+const definitions = (pairs) => pairs.filter(Boolean).map(([name, value]) => html("div", {}, html("dt", {}, name), html("dd", {}, value)));
+const options = (labels) => labels.map((label, index) => html("option", { value: index }, label.slice(0, 200)));
+const figure = (kind, title, note, ...content) =>
+  html("figure", { class: kind, tabindex: 0 }, html("figcaption", {}, title, html("small", {}, note)), content);
 
-// What the controls at the top of the page have chosen.
-const inScope = (gpu) => $("#scope").value === "" || Number($("#scope").value) === gpu;
+// A counter's unit, and where its values come from unless they were measured.
+const counterNote = (counter) => [counter.unit, counter.origin !== "measured" && counter.origin].filter(Boolean).join(", ");
+
+// What the controls at the top of the page have chosen. A scope is a GPU's number, "job N" or "rank J N".
+function hasProcess(process) {
+  const scope = $("#scope").value;
+  const { job, rank } = data.processes[process];
+  return ["", `job ${job}`, `rank ${job} ${rank}`].includes(scope) || data.gpus[scope]?.process === process;
+}
+const inScope = (gpu) => hasProcess(data.gpus[gpu].process) && [undefined, data.gpus[gpu]].includes(data.gpus[$("#scope").value]);
 const isSought = (kernel) => includes(data.kernels[kernel], $("#search").value);
+const jobOf = (gpu) => data.processes[data.gpus[gpu].process].job;

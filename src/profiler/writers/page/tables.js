@@ -2,9 +2,9 @@
 
 const PAGE_OF_ROWS = 200;
 
-// A column has a title, value(row) to sort by, and optionally show(row), unit, help and three flags: text (it
-// holds words), left (its alignment) and gauge (cells are shaded by their share of the greatest).
-// A value that is null or NaN sorts last in both directions.
+// A column has a title, value(row) to sort by, and optionally show(row), whyAbsent(), unit, help and three
+// flags: text (it holds words), left (its alignment) and gauge (cells are shaded by their share of the
+// greatest). A value that is null or NaN sorts last in both directions.
 function sortableTable(container, columns, firstSort) {
   let rows = [];
   let limit = PAGE_OF_ROWS;
@@ -23,7 +23,7 @@ function sortableTable(container, columns, firstSort) {
   function cell(column, row, top) {
     const value = column.value(row);
     const kind = alignment(column);
-    if (value === null) return html("td", { class: `${kind} absent`, title: "not collected" }, "–");
+    if (value === null) return html("td", { class: `${kind} absent`, title: column.whyAbsent?.() ?? "not collected" }, "–");
     const content = column.show ? column.show(row) : column.text ? value : formatNumber(value);
     if (column.gauge && value > 0) return html("td", { class: "gauge", style: `--fill: ${(90 * value) / top}%` }, content);
     return html("td", { class: Number.isNaN(value) ? "absent" : kind }, content);
@@ -61,20 +61,22 @@ function sortableTable(container, columns, firstSort) {
   };
 }
 
-// One row for each kernel and kind of GPU in the chosen scope.
+// One row for each kernel, run and kind of GPU in the chosen scope.
 function kernelRows() {
   const totals = data.totals.filter((total) => inScope(total.gpu));
-  const allTime = sum(totals, (total) => total.time) || 1;
+  const jobTimes = [];
+  for (const { gpu, time } of totals) jobTimes[jobOf(gpu)] = (jobTimes[jobOf(gpu)] ?? 0) + time;
   const sought = totals.filter((total) => isSought(total.kernel));
-  return groupBy(sought, (total) => `${total.kernel} ${data.gpus[total.gpu].target}`).map((parts) => {
+  return groupBy(sought, (total) => `${total.kernel} ${jobOf(total.gpu)} ${data.gpus[total.gpu].target}`).map((parts) => {
     const time = sum(parts, (part) => part.time);
     const occupancies = parts.map((part) => part.occupancy).filter(Boolean).sort((a, b) => a.lowest - b.lowest);
     return {
       kernel: parts[0].kernel,
+      job: data.jobs[jobOf(parts[0].gpu)],
       target: data.gpus[parts[0].gpu].target,
       calls: sum(parts, (part) => part.calls),
       time,
-      share: time / allTime,
+      share: time / (jobTimes[jobOf(parts[0].gpu)] || 1),
       shortest: least(parts, (part) => part.shortest),
       longest: greatest(parts, (part) => part.longest),
       occupancy: occupancies.length ? { ...occupancies[0], highest: greatest(occupancies, (o) => o.highest) } : null,
@@ -100,7 +102,8 @@ function combineValues(parts) {
 function leadingColumns() {
   const severalKinds = new Set(data.gpus.map((gpu) => gpu.target)).size > 1;
   return [
-    { title: "Kernel", text: true, value: (row) => data.kernels[row.kernel], show: (row) => kernelName(row.kernel, { tabindex: 0 }) },
+    { title: "Kernel", text: true, value: (row) => data.kernels[row.kernel], show: (row) => kernelName(row.kernel) },
+    ...(data.jobs.length > 1 ? [{ title: "Run", text: true, value: (row) => row.job }] : []),
     ...(severalKinds ? [{ title: "GPU", text: true, value: (row) => row.target }] : []),
     { title: "Calls", value: (row) => row.calls },
   ];
@@ -136,19 +139,21 @@ function kernelTable() {
 function metricTable() {
   const requested = data.counters.filter((counter) => counter.requested);
   fill($("#metrics .glossary"), requested.map((counter) => [
-    html("dt", { class: "name" }, counter.name),
+    html("dt", {}, counter.name),
     html("dd", {}, counter.description || "No description.",
       counter.formula ? html("span", {}, " Formula: ", html("code", {}, counter.formula)) : null),
   ]));
   const total = timeColumn("Total time", (row) => row.time);
   const columns = requested.map((counter) => {
     const index = data.counters.indexOf(counter);
+    const hasNoSum = () => $("#statistic").value === "sum" && !counter.additive;
     return {
       title: counter.name,
-      unit: counter.unit,
+      unit: counterNote(counter),
       help: counter.description,
       gauge: true,
-      value: (row) => row.values[index]?.[$("#statistic").value] ?? null,
+      value: (row) => (hasNoSum() ? null : row.values[index]?.[$("#statistic").value] ?? null),
+      whyAbsent: () => (hasNoSum() ? "a ratio or a constant does not add up over dispatches" : null),
     };
   });
   return sortableTable($("#metrics .table"), [...leadingColumns(), total, ...columns], total);

@@ -22,7 +22,8 @@ class Aqlprof(CMakePackage):
     depends_on("cmake@3.22:", type="build")
     # From 6.3 on, ROCR brings hsakmt with it.
     depends_on("hsa-rocr-dev@6.3:")
-    for library in ("cli11", "fmt@9:", "libdrm", "nlohmann-json", "numactl", "re2", "yaml-cpp", "zlib-api"):
+    for library in ("cli11", "fmt@9:", "libdrm", "nlohmann-json", "numactl", "re2", "sqlite",
+                    "yaml-cpp", "zlib-api"):
         depends_on(library, when="+tools")
     # Its clang compiles the kernels, and its disassembler is linked in. ROCm 6.4 is the first with LLVM 19.
     depends_on("llvm-amdgpu@6.4:", when="+tools", type="build")

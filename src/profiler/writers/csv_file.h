@@ -1,0 +1,87 @@
+// What rocprofv3's CSV files have in common.
+#pragma once
+
+#include <fmt/format.h>
+
+#include <concepts>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/escape.h"
+#include "base/output_file.h"
+#include "base/words.h"
+#include "profiler/results/results.h"
+
+namespace aqlprof::writers {
+
+// Fields, each with a comma after it. Text must be quoted already.
+class CsvFields {
+ public:
+  template <typename... Fields>
+  CsvFields& add(const Fields&... fields) {
+    ((append(fields), text_.push_back(',')), ...);
+    return *this;
+  }
+
+  CsvFields& clear() {
+    text_.clear();
+    return *this;
+  }
+
+  // Without the last comma.
+  std::string_view text() const { return {text_.data(), text_.size() - 1}; }
+
+ private:
+  void append(std::string_view text) { text_.append(text); }
+  void append(std::integral auto number) {
+    const fmt::format_int digits(number);
+    append({digits.data(), digits.size()});
+  }
+
+  fmt::memory_buffer text_;
+};
+
+// As in rocprofv3, a file that would have no rows is not created.
+class CsvFile : public results::Sink {
+ public:
+  CsvFile(OutputFile& file, std::string_view columns) : file_(file) {
+    for (const std::string& column : split_words(columns)) row_.add(csv_string(column));
+    write_row();
+  }
+
+  std::optional<std::filesystem::path> finish(const results::Results& results) final {
+    add_last_rows(results);
+    return has_rows_ ? std::optional(file_.path()) : std::nullopt;
+  }
+
+ protected:
+  virtual void add_last_rows(const results::Results&) {}
+
+  template <typename... Fields>
+  void add_row(const Fields&... fields) {
+    row_.clear().add(fields...);
+    write_row();
+    has_rows_ = true;
+  }
+
+  // Quotes each name once.
+  const std::string& quoted(const std::string& name, size_t name_index) {
+    if (name_index >= names_.size()) names_.resize(name_index + 1);
+    if (names_[name_index].empty()) names_[name_index] = csv_string(name);
+    return names_[name_index];
+  }
+
+ private:
+  void write_row() {
+    file_.write(row_.text());
+    file_.write("\n");
+  }
+
+  OutputFile& file_;
+  CsvFields row_;
+  std::vector<std::string> names_;
+  bool has_rows_ = false;
+};
+
+}  // namespace aqlprof::writers
