@@ -94,7 +94,10 @@ void sort_by_time(std::vector<KernelChanges>& kernels) {
 
 void note_sources(const Side& before, const Side& after, Comparison& comparison) {
   for (const Side* side : {&before, &after}) {
-    std::ranges::copy(side->notices, std::back_inserter(comparison.notices));
+    for (const std::string& line : side->notices) {
+      if (side == &before || std::ranges::count(before.notices, line) == 0)
+        comparison.notices.push_back(line);
+    }
     std::ranges::copy(side->doubts, std::back_inserter(comparison.doubts));
   }
   if (before.source.targets != after.source.targets)

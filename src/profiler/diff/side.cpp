@@ -86,7 +86,9 @@ void SideReader::add(const results::Row& row) {
   auto measure = measures.begin();
   for (const Fact& fact : kFacts) (measure++)->spread.add(shape, fact.of(row));
   for (size_t column = 0; column < columns.size(); ++column, ++measure) {
-    if (row.has(column)) measure->spread.add(shape, row.values->total(column));
+    // The 0 of a counter that is not modelled would pass any gate.
+    const bool is_void = columns[column].origin == results::Origin::kNotModelled;
+    if (row.has(column)) measure->spread.add(shape, is_void ? std::nan("") : row.values->total(column));
   }
 }
 
@@ -94,11 +96,16 @@ Side SideReader::side(const results::Results& results, const std::set<size_t>& j
                       const std::string& name) const {
   Side side{.source = {name}};
   std::set<Machinery> kinds;
+  std::map<results::Origin, std::set<std::string>> origins;
   for (const results::Device& device : results.devices) {
     const auto kernels = of_devices_.find(device.index);
     if (!jobs.contains(device.job) || kernels == of_devices_.end()) continue;
     for (const auto& [symbol, measures] : kernels->second)
       side.kernels.push_back({symbol, device.agent->name, measures});
+    for (const results::Column& column : device.columns) {
+      if (column.requested && column.origin != results::Origin::kMeasured)
+        origins[column.origin].insert(column.quantity.name);
+    }
     const results::Run& run = *device.run;
     add_once(side.source.commands, command_line(run.command));
     side.source.targets.insert(device.agent->name);
@@ -109,6 +116,8 @@ Side SideReader::side(const results::Results& results, const std::set<size_t>& j
   }
   if (kinds.size() > 1)
     throw std::runtime_error(name + " mixes runs that differ in --sim or --execute; name one's folder");
+  for (const auto& [origin, names] : origins)
+    side.notices.push_back(fmt::format("{}: {}", name_of(origin), fmt::join(names, ", ")));
   if (!kinds.empty()) side.source.machinery = *kinds.begin();
   return side;
 }
@@ -128,7 +137,7 @@ Side read_side(const std::filesystem::path& folder) {
                                   folder.string(), jobs.size()));
   }
   Side side = reader.side(results, jobs, folder);
-  side.notices = std::move(notices);
+  side.notices.insert(side.notices.begin(), notices.begin(), notices.end());
   if (results.incomplete) side.doubts.push_back(folder.string() + " is damaged or incomplete");
   if (std::ranges::any_of(records, [](const auto& one) { return !results::unfinished_records(one).empty(); }))
     side.doubts.push_back("a later run in " + folder.string() + " has not finished, or has failed");

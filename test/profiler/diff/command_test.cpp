@@ -144,6 +144,16 @@ TEST_F(Diff, WhatIsMissingOrDamagedPassesNoGate) {
   EXPECT_EQ(gate(condition), 2);
 }
 
+TEST_F(Diff, ACounterThatIsNotModelledPassesNoGate) {
+  saved.executed = true;
+  saved.agents.back().origins = {{"SQ:4", "not modelled"}};
+  save_values("before", {0});
+  save_values("after", {0});
+  const Outcome outcome = diff({"--fail-if", "SQ_WAVES > +0"});
+  EXPECT_EQ(outcome.code, 2);
+  EXPECT_THAT(outcome.out, HasSubstr("not modelled: SQ_WAVES"));
+}
+
 TEST_F(Diff, OfSeveralRunsOfOneCommandTheLatestCounts) {
   save_values("before", {100});
   save("after/z", {{.value = 300}});
