@@ -26,6 +26,9 @@ inline constexpr auto kFields<Counting> = std::tuple{&Counting::groups};
 template <>
 inline constexpr auto kFields<Tracing> = std::tuple{&Tracing::parameters, &Tracing::consecutive_kernels};
 template <>
+inline constexpr auto kFields<Streaming> =
+    std::tuple{&Streaming::events, &Streaming::interval, &Streaming::of_reference_clock};
+template <>
 inline constexpr auto kFields<GpuJob> =
     std::tuple{&GpuJob::node, &GpuJob::left_alone, &GpuJob::topology, &GpuJob::mode, &GpuJob::gpu_id};
 template <>

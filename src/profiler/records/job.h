@@ -36,7 +36,14 @@ struct Tracing {
   uint32_t consecutive_kernels = 0;
 };
 
-using Mode = std::variant<Timing, Counting, Tracing>;
+// Counters over time (SPM).
+struct Streaming {
+  std::vector<metrics::Event> events;
+  uint32_t interval = 0;  // in cycles
+  bool of_reference_clock = false;
+};
+
+using Mode = std::variant<Timing, Counting, Tracing, Streaming>;
 
 struct GpuJob {
   uint32_t node = 0;       // as HSA_AGENT_INFO_NODE: the logical node id

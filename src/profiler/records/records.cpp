@@ -59,6 +59,12 @@ template <>
 inline constexpr auto kFields<Allocation> =
     std::tuple{&Allocation::operation, &Allocation::thread, &Allocation::correlation, &Allocation::node,
                &Allocation::address,   &Allocation::bytes,  &Allocation::start,       &Allocation::end};
+template <>
+inline constexpr auto kFields<SpmLayout> =
+    std::tuple{&SpmLayout::id, &SpmLayout::node, &SpmLayout::events, &SpmLayout::descriptor};
+template <>
+inline constexpr auto kFields<SpmSamples> = std::tuple{
+    &SpmSamples::dispatch, &SpmSamples::layout, &SpmSamples::xcc, &SpmSamples::lost, &SpmSamples::bytes};
 
 namespace {
 

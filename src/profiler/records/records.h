@@ -158,9 +158,27 @@ struct Allocation {
   uint64_t end = 0;
 };
 
+// What the samples of streamed counters stand for.
+struct SpmLayout {
+  uint32_t id = 0;  // from 1
+  uint32_t node = 0;
+  std::vector<metrics::Event> events;
+  std::string descriptor;  // as the library gives it
+};
+
+// Whole samples of one XCC, as the GPU wrote them. They come before their dispatch, and its first has no
+// bytes.
+struct SpmSamples {
+  uint64_t dispatch = 0;
+  uint32_t layout = 0;
+  uint32_t xcc = 0;
+  bool lost = false;  // others may be missing
+  std::string bytes;
+};
+
 // The position of an alternative is its number in the file: add only at the end.
 using Record = std::variant<Process, GpuSeen, Layout, Kernel, Dispatch, TraceFile, CodeObject, Notice, Span,
-                            Copy, Allocation>;
+                            Copy, Allocation, SpmLayout, SpmSamples>;
 
 // Appends a record's bytes, for RecordWriter::write.
 void encode(const Record& record, std::string& bytes);

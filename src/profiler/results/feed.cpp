@@ -46,4 +46,12 @@ void Feed::add(const Span& span) {
   for (Sink* sink : sinks_) sink->add_span(span);
 }
 
+void Feed::add(const TimedSample& sample) {
+  for (Sink* sink : sinks_) sink->add_sample(sample);
+}
+
+void Feed::add(const Row& row, std::span<const StreamedValue> values) {
+  for (Sink* sink : sinks_) sink->add_streamed(row, values);
+}
+
 }  // namespace aqlprof::results

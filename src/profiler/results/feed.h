@@ -25,6 +25,8 @@ class Feed {
 
   void add(const Row& row);
   void add(const Span& span);
+  void add(const TimedSample& sample);
+  void add(const Row& row, std::span<const StreamedValue> values);
 
  private:
   Results& results_;

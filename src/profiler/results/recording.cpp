@@ -58,7 +58,8 @@ void note_dispatch(Recording& recording, const records::Dispatch& dispatch,
   recording.first_start = std::min(recording.first_start, dispatch.start);
   BusyTime& busy = recording.busy[dispatch.node];
   busy = {std::min(busy.start, dispatch.start), std::max(busy.end, dispatch.end),
-          busy.measured || dispatch.layout != 0 || recording.traces.contains(dispatch.id)};
+          busy.measured || dispatch.layout != 0 || recording.traces.contains(dispatch.id) ||
+              recording.spm_offsets.contains(dispatch.id)};
   const uint64_t where = (volume(dispatch.grid) << 8) + recording.gpus[dispatch.node] + 1;
   const auto [hash, is_new] = symbol_hashes.try_emplace(dispatch.kernel);
   if (is_new) hash->second = std::hash<std::string>()(kernel->second.symbol);
@@ -98,6 +99,10 @@ Recording scan(const std::filesystem::path& path, size_t pass, const Run& run, F
     } else if (const auto* trace = std::get_if<records::TraceFile>(record)) {
       const auto file = (path.parent_path() / trace->path).lexically_normal();
       recording.traces[trace->dispatch].push_back({trace->engine, file});
+    } else if (const auto* spm_layout = std::get_if<records::SpmLayout>(record)) {
+      recording.spm_layouts.emplace(spm_layout->id, *spm_layout);
+    } else if (const auto* samples = std::get_if<records::SpmSamples>(record)) {
+      recording.spm_offsets[samples->dispatch].push_back(reader.offset());
     } else if (const auto* notice = std::get_if<records::Notice>(record)) {
       findings.of_run.add(notice->text);
     } else if (const auto* process = std::get_if<records::Process>(record)) {

@@ -26,8 +26,10 @@ struct Recording {
   std::map<uint32_t, uint32_t> gpus;  // the place of each node among its run's GPUs
   std::map<uint32_t, records::Layout> layouts;
   std::map<uint32_t, records::Kernel> kernels;
-  std::map<uint64_t, std::vector<ThreadTrace>> traces;  // by dispatch
-  std::map<uint32_t, BusyTime> busy;                    // by node
+  std::map<uint32_t, records::SpmLayout> spm_layouts;
+  std::map<uint64_t, std::vector<uint64_t>> spm_offsets;  // of each dispatch's samples
+  std::map<uint64_t, std::vector<ThreadTrace>> traces;    // by dispatch
+  std::map<uint32_t, BusyTime> busy;                      // by node
   uint64_t dispatches = 0;  // a file that is still being written may have more by now
   uint64_t spans = 0;       // with copies and allocations
   uint64_t last_id = 0;

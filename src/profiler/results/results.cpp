@@ -13,6 +13,7 @@
 #include "profiler/results/feed.h"
 #include "profiler/results/recorded_spans.h"
 #include "profiler/results/rocpd_reader.h"
+#include "profiler/results/spm_feed.h"
 #include "profiler/results/valuation.h"
 
 namespace aqlprof::results {
@@ -95,6 +96,7 @@ class Merger {
     std::map<uint32_t, GpuInMerge> gpus;
     std::unordered_map<uint64_t, KernelInMerge> kernels;  // by recording and id
     std::vector<ThreadTrace> traces;
+    SpmFeed spm(replays, feed_);
     uint64_t last_id = replays.front().last_id;
     uint32_t last_kernel_id = replays[timed].kernels.empty() ? 0 : replays[timed].kernels.rbegin()->first;
 
@@ -102,7 +104,8 @@ class Merger {
       const size_t shown = joined.dispatches[timed] != nullptr ? timed : joined.first;
       const records::Dispatch& dispatch = *joined.dispatches[shown];
       const uint32_t place = replays[shown].gpus.at(dispatch.node);
-      if (!gpus.contains(place)) gpus.emplace(place, make_gpu(replays, place, process));
+      if (!gpus.contains(place))
+        spm.add_columns(gpus.emplace(place, make_gpu(replays, place, process)).first->second.device, place);
       GpuInMerge& gpu = gpus.at(place);
       KernelInMerge& known = kernels[shown << 32 | dispatch.kernel];
       if (known.kernel == nullptr) {
@@ -129,8 +132,10 @@ class Merger {
       };
       if (!row.matched) name_mismatch(row, joined.difference);
       feed_.add(row);
+      spm.add(row, joined);
       progress.advance();
     });
+    spm.add_notices(process);
   }
 
   static void collect_traces(const Replays& replays, const Joined& joined, std::vector<ThreadTrace>& traces) {

@@ -28,6 +28,7 @@ struct Column {
   std::vector<metrics::Coordinates> places;  // of its values; none if it was never collected
   std::string block;                         // of a raw counter
   Origin origin = Origin::kMeasured;
+  bool streamed = false;  // it has timed samples, and no values in rows
 };
 
 // One GPU, as one process used it.
@@ -49,6 +50,15 @@ struct TimedSample {
   size_t column;
   uint64_t time;
   double value;
+};
+
+// What a streamed counter counted at one place, in the interval that ended at `timestamp` of the GPU's own
+// clock.
+struct StreamedValue {
+  const std::string& counter;
+  metrics::Coordinates place;
+  uint64_t timestamp;
+  uint64_t count;
 };
 
 struct ThreadTrace {
@@ -90,7 +100,7 @@ struct Row {
   }
 
   bool has(size_t column) const {
-    return values != nullptr && values->available(column) &&
+    return values != nullptr && !device.columns[column].streamed && values->available(column) &&
            values->places(column).size() == device.columns[column].places.size();
   }
   bool reports(size_t column) const { return device.columns[column].requested && has(column); }
@@ -132,6 +142,8 @@ class Sink {
   virtual void add(const Row&) {}
   virtual void add_span(const Span&) {}
   virtual void add_sample(const TimedSample&) {}
+  // Any number of times after the row itself.
+  virtual void add_streamed(const Row&, std::span<const StreamedValue>) {}
 
   // What the sink could not do, to join the results' notices before any sink finishes.
   virtual std::vector<std::string> notices() const { return {}; }

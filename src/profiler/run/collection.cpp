@@ -160,6 +160,24 @@ TraceRequest trace_request(const Options& job) {
   return trace;
 }
 
+bool is_reference_clock(const std::string& unit) {
+  const std::string name = lower_case(unit);
+  if (name != "sclk_cycles" && name != "refclk_cycles")
+    throw std::invalid_argument(in_quotes(unit) + " is not sclk_cycles or refclk_cycles");
+  return name == "refclk_cycles";
+}
+
+SpmRequest spm_request(const Options& job) {
+  SpmRequest spm;
+  for (const Value& value : job.at("spm"))
+    std::ranges::move(counter_requests(value), std::back_inserter(spm.counters));
+  if (spm.counters.empty()) throw std::invalid_argument(job.at("spm")[0].origin + " names no counters");
+  read_option(job, "spm_sample_interval", spm.interval,
+              [](const std::string& text) { return static_cast<uint32_t>(parse_number(text, 1)); });
+  read_option(job, "spm_sample_interval_unit", spm.of_reference_clock, is_reference_clock);
+  return spm;
+}
+
 }  // namespace
 
 std::vector<records::Range> number_ranges(const std::string& original) {
@@ -206,6 +224,7 @@ std::vector<Collection> read_collections(const Options& job, std::vector<std::st
     read_option(job, "pmc_group_interval", turns.group_interval,
                 [](const std::string& text) { return parse_number(text, 1); });
   }
+  if (job.contains("spm")) collections.emplace_back(chosen).spm = spm_request(job);
   const bool traces = is_on(job, "advanced_thread_trace");
   if (traces) {
     Collection& traced = collections.emplace_back(chosen);
@@ -216,6 +235,8 @@ std::vector<Collection> read_collections(const Options& job, std::vector<std::st
   for (const auto& [key, values] : job) {
     if (key.starts_with("att_") && key != "att_library_path" && !traces) {
       notices.push_back(values[0].origin + " has no effect without --att");
+    } else if (key.starts_with("spm_sample") && !job.contains("spm")) {
+      notices.push_back(values[0].origin + " has no effect without --spm");
     } else if (key == "pmc_group_interval" && !job.contains("pmc_groups")) {
       notices.push_back(values[0].origin + " has no effect without pmc_groups");
     }

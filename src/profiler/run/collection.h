@@ -11,7 +11,8 @@ namespace aqlprof::run {
 // Such as 3, 1-4 or [0,2,[5-8]]. Throws std::invalid_argument.
 std::vector<records::Range> number_ranges(const std::string& original);
 
-// Counters, groups and a trace cannot share a pass, so each makes a collection. There is at least one.
+// Counters, groups, a trace and a stream cannot share a pass, so each makes a collection. There is at least
+// one.
 std::vector<Collection> read_collections(const Options& job, std::vector<std::string>& notices);
 
 }  // namespace aqlprof::run

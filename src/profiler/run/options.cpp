@@ -96,6 +96,12 @@ constexpr OptionSpec kSpecs[] = {
      "gfx9: sample them on the target unit alone"},
     {"att_activity", "--att-activity", kValue, "gfx9: trace activity counters with period 1 to 16", "N"},
 
+    {"spm", "--spm", kList, "Basic counters to sample over time, during each kernel", "NAME..."},
+    {"spm_sample_interval", "--spm-sample-interval", kValue, "Cycles between their samples [8192]", "N"},
+    {"spm_sample_interval_unit", "--spm-sample-interval-unit", kValue,
+     "sclk_cycles or refclk_cycles [sclk_cycles]", "UNIT"},
+    {"spm_beta_enabled", "--spm-beta-enabled", kTruth, "Accepted, and not needed"},
+
     {"preload", "--preload", kList, "Libraries to put first in the program's LD_PRELOAD", "LIBRARY..."},
 
     {"profile_mpi_ranks", "--profile-mpi-ranks", kList, "Profile only these ranks: 0-3,8", "RANGE..."},
@@ -171,10 +177,6 @@ constexpr OptionSpec kSpecs[] = {
     left_out("kfd_queue_trace", "--kfd-queue-trace"),
     left_out("kfd_dropped_events_trace", "--kfd-dropped-events-trace"),
     left_out("att_no_intercept", "--att-no-intercept"),
-    left_out("spm", "--spm", kList),
-    left_out("spm_beta_enabled", "--spm-beta-enabled"),
-    left_out("spm_sample_interval", "--spm-sample-interval", kValue),
-    left_out("spm_sample_interval_unit", "--spm-sample-interval-unit", kValue),
 };
 
 }  // namespace

@@ -65,7 +65,8 @@ void add_outputs(const Options& job, writers::Outputs& outputs, std::vector<std:
   outputs.summary |= is_on(job, "summary");
   // With nothing else to show, a job is for the times.
   const bool only_times = !job.contains("pmc") && !job.contains("set") && !job.contains("pmc_groups") &&
-                          !is_on(job, "advanced_thread_trace") && !job.contains("kernel_trace");
+                          !job.contains("spm") && !is_on(job, "advanced_thread_trace") &&
+                          !job.contains("kernel_trace");
   outputs.kernel_trace |= only_times || is_on(job, "kernel_trace");
 }
 
@@ -79,7 +80,8 @@ results::AgentIndex agent_index(const std::string& text) {
 
 void add_collection(Request& request, Collection added) {
   const auto pools_with = [&](const Collection& other) {
-    const bool plain = !added.trace && !other.trace && added.groups.empty() && other.groups.empty();
+    const bool plain = !added.trace && !other.trace && !added.spm && !other.spm && added.groups.empty() &&
+                       other.groups.empty();
     return plain && added.counters.empty() == other.counters.empty() && added.choice == other.choice &&
            (added.choice.empty() || added.filter.name_form == other.filter.name_form);
   };

@@ -39,7 +39,14 @@ struct TraceRequest {
   bool counts_on_target_only = false;
 };
 
-// What to collect from one choice of dispatches: counters, groups that take turns, a trace, or only times.
+struct SpmRequest {
+  std::vector<CounterRequest> counters;
+  uint32_t interval = 8192;  // in cycles
+  bool of_reference_clock = false;
+};
+
+// What to collect from one choice of dispatches: counters, groups that take turns, a trace, a stream, or only
+// times.
 struct Collection {
   records::KernelFilter filter;
   std::vector<uint32_t> gpus;  // empty: all
@@ -48,6 +55,7 @@ struct Collection {
   std::vector<std::vector<CounterRequest>> groups;
   uint64_t group_interval = 1;
   std::optional<TraceRequest> trace;
+  std::optional<SpmRequest> spm;
 };
 
 // All that goes into one set of output files.

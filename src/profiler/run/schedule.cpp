@@ -9,6 +9,7 @@
 
 #include "profiler/analysis/sets.h"
 #include "profiler/metrics/planner.h"
+#include "profiler/run/spm_passes.h"
 #include "profiler/run/trace_parameters.h"
 #include "simulator/launch/provenance.h"
 
@@ -155,6 +156,8 @@ class Scheduler {
     for (const uint32_t number : collection.gpus) check_gpu_number(number, "gpu");
     if (collection.trace) {
       add_trace(collection);
+    } else if (collection.spm) {
+      add_spm(collection);
     } else if (!collection.groups.empty()) {
       add_groups(collection);
     } else {
@@ -246,6 +249,26 @@ class Scheduler {
     }
     if (!pass.traces)
       throw std::runtime_error(refusals.empty() ? "the filters leave no GPU to trace" : refusals[0]);
+    for (const std::string& refusal : refusals) add_if_new(schedule_.notices, refusal);
+  }
+
+  void add_spm(const Collection& collection) {
+    const size_t first = schedule_.passes.size();
+    Names refusals;
+    for (const ScheduledGpu& gpu : gpus_) {
+      if (!chosen(gpu, collection.gpus)) continue;
+      try {
+        size_t pass = first;
+        for (const auto& streaming : spm_passes(*collection.spm, gpu.node->type_index, gpu.catalogue)) {
+          if (pass == schedule_.passes.size()) new_pass(collection).content = "streamed counters";
+          job_of(schedule_.passes[pass++], gpu).mode = streaming;
+        }
+      } catch (const std::runtime_error& error) {
+        refusals.push_back(fmt::format("cannot stream on {}: {}", gpu.node->title(), error.what()));
+      }
+    }
+    if (schedule_.passes.size() == first)
+      throw std::runtime_error(refusals.empty() ? "the filters leave no GPU to stream on" : refusals[0]);
     for (const std::string& refusal : refusals) add_if_new(schedule_.notices, refusal);
   }
 

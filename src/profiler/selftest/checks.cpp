@@ -11,6 +11,7 @@
 #include "profiler/decode/decoder.h"
 #include "profiler/metrics/catalogue.h"
 #include "profiler/records/records.h"
+#include "profiler/results/spm_decoding.h"
 #include "profiler/selftest/known_launch.h"
 
 namespace aqlprof::selftest {
@@ -30,6 +31,14 @@ records::GpuJob counter_job(const Agent& gpu) {
   const metrics::Catalogue catalogue(gpu.topology());
   records::GpuJob job = timing_job(gpu);
   job.mode = records::Counting{{catalogue.gpu().events(catalogue.resolve("SQ_WAVES").inputs.at(0))}};
+  return job;
+}
+
+records::GpuJob spm_job(const Agent& gpu) {
+  // Short, since gfx9 takes no sample of the last part of one.
+  constexpr uint32_t kInterval = 1024;
+  records::GpuJob job = counter_job(gpu);
+  job.mode = records::Streaming{std::get<records::Counting>(job.mode).groups.at(0), kInterval};
   return job;
 }
 
@@ -122,6 +131,31 @@ Finding judge_instructions(const Agent& gpu, const std::filesystem::path& record
   return {true, fmt::format("{} for each wave, as in the kernel", fmt::join(right, ", "))};
 }
 
+bool lacks_spm(const std::filesystem::path& records) {
+  return records::read_all<records::SpmLayout>(records).empty();
+}
+
+Finding judge_spm(const Agent& gpu, const std::filesystem::path& records) {
+  const records::SpmLayout layout = records::read_all<records::SpmLayout>(records).at(0);
+  std::map<uint64_t, Counts> waves;  // by dispatch and XCC
+  bool whole = true;
+  for (const records::SpmSamples& samples : records::read_all<records::SpmSamples>(records)) {
+    Counts& xccs = waves[samples.dispatch];
+    xccs.resize(gpu.topology().xcc_count);
+    uint64_t& count = xccs.at(samples.xcc);
+    whole = whole && !samples.lost;
+    results::decode_spm(layout, samples, [&](const results::SpmReading& reading) {
+      count += reading.count.value_or(0);
+      whole = whole && reading.count;
+    });
+  }
+  std::vector<Counts> parts;
+  for (const records::Dispatch& dispatch : known_dispatches(records)) parts.push_back(waves[dispatch.id]);
+  Finding finding = compare_waves(gpu, parts, "XCC", "XCCs");
+  if (!whole) finding.text += "\nsamples were flagged as lost or clamped";
+  return finding;
+}
+
 struct FirstNotice : decode::Listener {
   void notice(const decode::Notice& notice) override {
     if (text.empty()) text = fmt::format("at byte {}: {}", notice.offset, notice.cause);
@@ -153,10 +187,11 @@ Finding judge_traces(const Agent& gpu, const std::filesystem::path& records) {
 
 }  // namespace
 
-const std::array<Check, 4> kChecks = {{{"Dispatch", timing_job, judge_times},
+const std::array<Check, 5> kChecks = {{{"Dispatch", timing_job, judge_times},
                                        {"SQ_WAVES", counter_job, judge_counts},
                                        {"Thread trace", trace_job, judge_traces},
-                                       {"Instructions", instruction_job, judge_instructions, true}}};
+                                       {"Instructions", instruction_job, judge_instructions, true},
+                                       {"SPM", spm_job, judge_spm, false, lacks_spm}}};
 
 uint32_t generation(const Agent& gpu) { return gpu.property("gfx_target_version") / 10000; }
 

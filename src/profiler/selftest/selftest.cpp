@@ -156,6 +156,10 @@ class Tester {
       }
       if (&check == kChecks.data()) print_row("Runtime", attempt.runtime);
       const Finding finding = judge(check, gpu, attempt, records);
+      if (check.is_absent != nullptr && attempt.ending.code == 0 && check.is_absent(records)) {
+        print_row(check.title, "not available: " + finding.text);
+        continue;
+      }
       print_row(check.title,
                 finding.passed ? "ok: " + finding.text : "FAILED: " + finding.text + attempt.output);
       passed = passed && finding.passed;

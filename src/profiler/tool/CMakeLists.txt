@@ -5,7 +5,7 @@ aqlprof_add_part(gpu_access device_lock.cpp enable_packet.cpp gpu_memory.cpp har
 target_compile_definitions(aqlprof_gpu_access PUBLIC AMD_INTERNAL_BUILD)
 
 aqlprof_add_part(tool_core counter_probe.cpp device.cpp front.cpp kernel_resources.cpp kernel_table.cpp landing.cpp
-  queue.cpp recorder.cpp session.cpp trace_probe.cpp trace_store.cpp host/call_log.cpp host/copies.cpp
+  queue.cpp recorder.cpp session.cpp spm_probe.cpp trace_probe.cpp trace_store.cpp host/call_log.cpp host/copies.cpp
   USES aqlprof_gpu_access aqlprof_hw aqlprof_protocol)
 
 aqlprof_add_plugin(aqlprof-tool plugin.cpp queue_hooks.cpp signal_hooks.cpp

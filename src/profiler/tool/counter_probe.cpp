@@ -57,7 +57,7 @@ std::vector<metrics::Sample> CounterProbe::samples() const {
   return std::move(walk.samples);
 }
 
-void CounterProbe::open(std::vector<Packet>& packets) {
+void CounterProbe::open(std::vector<Packet>& packets, uint64_t /*dispatch*/) {
   packets.push_back(vendor_packet(packets_.start_packet));
 }
 

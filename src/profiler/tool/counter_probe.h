@@ -20,7 +20,7 @@ class CounterProbe final : public Probe {
   // What each collected value stands for.
   std::vector<metrics::Sample> samples() const;
 
-  void open(std::vector<Packet>& packets) override;
+  void open(std::vector<Packet>& packets, uint64_t dispatch) override;
   void close(std::vector<Packet>& packets) const override;
   void collect(records::Dispatch& dispatch) override;
 

@@ -11,6 +11,7 @@
 #include "profiler/tool/counter_probe.h"
 #include "profiler/tool/hardware_queue.h"
 #include "profiler/tool/library_status.h"
+#include "profiler/tool/spm_probe.h"
 #include "profiler/tool/trace_probe.h"
 
 namespace aqlprof::tool {
@@ -35,6 +36,13 @@ void Device::set_up_probes() {
       };
       pools_.emplace_back(make, 1);
     }
+    if (const auto* streaming = std::get_if<records::Streaming>(&job_.mode)) {
+      const auto make = [this, streaming] {
+        return std::make_unique<SpmProbe>(register_agent(), agent, job_.node, *streaming, memory,
+                                          context.recorder);
+      };
+      pools_.emplace_back(make, 1);
+    }
   } catch (const std::runtime_error& error) {
     pools_.clear();
     context.recorder.fail(fmt::format("agent {}: {}", job_.node, error.what()));
@@ -53,7 +61,7 @@ void Device::lock_gpu() {
   }
 }
 
-void Device::set_up_counters(const records::Counting& counting) {
+aqlprofile_agent_handle_t Device::register_agent() const {
   const metrics::Topology& topology = job_.topology;
   aqlprofile_agent_info_v1_t info{topology.target.c_str(), topology.xcc_count, topology.se_count,
                                   topology.cu_count, topology.arrays_per_se};
@@ -64,7 +72,11 @@ void Device::set_up_counters(const records::Counting& counting) {
   aqlprofile_agent_handle_t registered{};
   check_library(aqlprofile_register_agent_info(&registered, &info, AQLPROFILE_AGENT_VERSION_V1),
                 "cannot register the GPU");
+  return registered;
+}
 
+void Device::set_up_counters(const records::Counting& counting) {
+  const aqlprofile_agent_handle_t registered = register_agent();
   for (const auto& events : counting.groups) {
     if (events.empty()) {
       pools_.emplace_back();

@@ -84,6 +84,7 @@ class Device {
   Queue* last_used = nullptr;
 
  private:
+  aqlprofile_agent_handle_t register_agent() const;
   void set_up_counters(const records::Counting& counting);
   void lock_gpu();
   std::string name_of(const std::string& symbol) const;

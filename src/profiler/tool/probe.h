@@ -20,7 +20,7 @@ class Probe {
   Probe& operator=(const Probe&) = delete;
 
   // Append the packets that go before and after the dispatch.
-  virtual void open(std::vector<Packet>& packets) = 0;
+  virtual void open(std::vector<Packet>& packets, uint64_t dispatch) = 0;
   virtual void close(std::vector<Packet>& packets) const = 0;
 
   // Once those have run.

@@ -193,7 +193,7 @@ bool Queue::start(Entry& entry) {
 
 void Queue::open_probe(Launch& launch, Probe* probe) {
   try {
-    probe->open(outgoing_);
+    probe->open(outgoing_, launch.record.id);
     device_.series = {probe, launch.probes, launch.record.id, device_.dispatches_per_probe()};
   } catch (const std::runtime_error& error) {
     launch.probes->give_back(probe);

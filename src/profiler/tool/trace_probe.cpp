@@ -24,7 +24,7 @@ TraceProbe::~TraceProbe() {
   aqlprofile_att_delete_packets(handle_);
 }
 
-void TraceProbe::open(std::vector<Packet>& packets) {
+void TraceProbe::open(std::vector<Packet>& packets, uint64_t /*dispatch*/) {
   update_markers();
   packets.push_back(vendor_packet(packets_.start_packet, kBarrierBit));
   for (const auto& entry : markers_) packets.push_back(vendor_packet(entry.second.packet));

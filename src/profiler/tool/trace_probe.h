@@ -18,7 +18,7 @@ class TraceProbe final : public Probe {
              TraceStore& store, Recorder& recorder);
   ~TraceProbe() override;
 
-  void open(std::vector<Packet>& packets) override;
+  void open(std::vector<Packet>& packets, uint64_t dispatch) override;
   void close(std::vector<Packet>& packets) const override;
   void collect(records::Dispatch& dispatch) override;
 

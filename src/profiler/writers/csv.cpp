@@ -44,20 +44,14 @@ class CounterValue {
 class CounterCollection : public CsvFile {
  public:
   CounterCollection(OutputFile& file, std::optional<std::vector<std::string>> requests)
-      : CsvFile(file,
-                "Correlation_Id Dispatch_Id Agent_Id Queue_Id Process_Id Thread_Id Grid_Size Kernel_Id "
-                "Kernel_Name Workgroup_Size LDS_Block_Size Scratch_Size VGPR_Count Accum_VGPR_Count "
-                "SGPR_Count Counter_Name Counter_Value Start_Timestamp End_Timestamp"),
+      : CsvFile(file, fmt::format("{} Start_Timestamp End_Timestamp", kCounterColumns)),
         requests_(std::move(requests)) {}
 
   void add(const results::Row& row) override {
     if (row.values == nullptr) return;
     const records::Dispatch& dispatch = row.dispatch;
     const DeviceFields& device = fields_of(row.device);
-    lead_.clear().add(row.correlation(), row.id, device.agent, dispatch.queue, row.device.process->pid,
-                      dispatch.thread, results::volume(dispatch.grid), row.kernel_id,
-                      quoted(row.name, row.name_index), results::volume(dispatch.workgroup));
-    add_resources(lead_, row);
+    add_counter_lead(lead_.clear(), row, device.agent, quoted(row.name, row.name_index));
     times_.clear().add(dispatch.start, dispatch.end);
     for (const auto& [column, name] : device.counters) {
       if (row.has(column)) add_row(lead_.text(), name, value_(row.values->total(column)), times_.text());
@@ -156,6 +150,14 @@ class AgentInfo : public CsvFile {
 };
 
 }  // namespace
+
+void add_counter_lead(CsvFields& fields, const results::Row& row, std::string_view agent,
+                      std::string_view kernel_name) {
+  const records::Dispatch& dispatch = row.dispatch;
+  fields.add(row.correlation(), row.id, agent, dispatch.queue, row.device.process->pid, dispatch.thread,
+             results::volume(dispatch.grid), row.kernel_id, kernel_name, results::volume(dispatch.workgroup));
+  add_resources(fields, row);
+}
 
 std::unique_ptr<results::Sink> counter_collection_csv(
     OutputFile& file, const std::optional<std::vector<std::string>>& requests) {

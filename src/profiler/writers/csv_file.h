@@ -42,6 +42,14 @@ class CsvFields {
   fmt::memory_buffer text_;
 };
 
+// Those of every file of counters, and their fields up to SGPR_Count.
+inline constexpr std::string_view kCounterColumns =
+    "Correlation_Id Dispatch_Id Agent_Id Queue_Id Process_Id Thread_Id Grid_Size Kernel_Id Kernel_Name "
+    "Workgroup_Size LDS_Block_Size Scratch_Size VGPR_Count Accum_VGPR_Count SGPR_Count Counter_Name "
+    "Counter_Value";
+void add_counter_lead(CsvFields& fields, const results::Row& row, std::string_view agent,
+                      std::string_view kernel_name);
+
 // As in rocprofv3, a file that would have no rows is not created.
 class CsvFile : public results::Sink {
  public:

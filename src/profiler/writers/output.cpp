@@ -23,6 +23,7 @@ class FileSet {
     const auto path = [&](std::string_view ending) { return file_named(outputs.prefix, ending); };
     if (outputs.csv) {
       add_dispatch_files(outputs.prefix, std::nullopt, outputs.kernel_trace);
+      add(spm_collection_csv, path("spm_counter_collection_trace.csv"));
       add_family_files(outputs, statistics);
       for (const JobFolder& folder : outputs.job_folders) {
         add_dispatch_files(folder.prefix, folder.counters, outputs.kernel_trace);

@@ -16,6 +16,7 @@ namespace aqlprof::writers {
 // With `requests`, it has only those counters, under the names that they have in a list of their own.
 std::unique_ptr<results::Sink> counter_collection_csv(
     OutputFile& file, const std::optional<std::vector<std::string>>& requests);
+std::unique_ptr<results::Sink> spm_collection_csv(OutputFile& file);
 std::unique_ptr<results::Sink> kernel_trace_csv(OutputFile& file);
 std::unique_ptr<results::Sink> span_trace_csv(OutputFile& file, results::Family family);
 std::unique_ptr<results::Sink> agent_info_csv(OutputFile& file);

@@ -14,7 +14,7 @@ target_link_libraries(run_other_profiler PRIVATE ${CMAKE_DL_LIBS})
 target_link_options(run_other_profiler PRIVATE
   LINKER:--disable-new-dtags LINKER:-rpath,${CMAKE_CURRENT_BINARY_DIR}/other)
 
-aqlprof_add_test(run_command_test command_test.cpp ending_test.cpp keeping_test.cpp machine_test.cpp
+aqlprof_add_test(run_command_test command_test.cpp ending_test.cpp keeping_test.cpp machine_test.cpp spm_test.cpp
   LABELS simulator)
 target_compile_definitions(run_command_test PRIVATE HSA_APP="$<TARGET_FILE:tool_test_app>"
   OTHER_LIBRARY="$<TARGET_FILE:run_other_library>" OTHER_PROFILER="$<TARGET_FILE:run_other_profiler>")

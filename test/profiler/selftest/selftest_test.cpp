@@ -59,6 +59,9 @@ TEST_P(SelftestChip, Passes) {
               AllOf(HasSubstr("self-test, on a simulated GPU\n"), HasSubstr("libhsa-runtime64.so"),
                     HasSubstr(std::string("SQ_WAVES      ok: ") + waves),
                     HasSubstr(std::string("Thread trace  ok: ") + waves)));
+  const bool streams = chip == std::string("gfx942") || chip == std::string("gfx1201");
+  EXPECT_THAT(outcome.out,
+              HasSubstr("SPM           " + (streams ? std::string("ok: ") + waves : "not available")));
   EXPECT_THAT(outcome.out,
               testing::EndsWith("\nVerdict: PASS (1 passed, 0 failed, 0 not tested) on a simulated "
                                 "GPU, which says nothing about hardware\n"));
