@@ -63,7 +63,8 @@ std::vector<records::Streaming> spm_passes(const SpmRequest& request, uint32_t g
   std::vector<metrics::Quantity> quantities = catalogue.resolve_all(names);
   for (const metrics::Quantity& quantity : quantities) require_basic(quantity, catalogue);
   // NAME has all that NAME[3] has, and must stay in one pass.
-  std::ranges::stable_partition(quantities, [](const auto& each) { return !each.inputs.at(0).instance; });
+  std::stable_partition(quantities.begin(), quantities.end(),
+                        [](const auto& each) { return !each.inputs.at(0).instance; });
 
   std::vector<records::Streaming> passes;
   std::set<metrics::Event> placed;
