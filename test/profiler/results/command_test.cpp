@@ -18,6 +18,15 @@ class ReportCommand : public ReportTest {
     return outcome.err;
   }
 
+  // What it says of a file that it leaves out. The other passes are still shown.
+  std::string complaint() {
+    const Outcome outcome = run_aqlprof({"report", dir_.path()});
+    EXPECT_EQ(outcome.code, 1);
+    EXPECT_THAT(read_file(dir_.path() / "report.html"), HasSubstr("; it is left out"));
+    EXPECT_THAT(outcome.out, HasSubstr("\nKernel "));
+    return outcome.out;
+  }
+
   void replace_in_run_file(const std::string& from, const std::string& to) {
     std::string text = read_file(records_ / "run.json");
     dir_.write("out_records/run.json", text.replace(text.find(from), from.size(), to));
@@ -77,9 +86,9 @@ TEST_F(ReportCommand, RefusesANewerRunFile) {
               HasSubstr("run.json: it has format version 2, and this aqlprof reads version 1"));
 }
 
-TEST_F(ReportCommand, RefusesNewerRecords) {
+TEST_F(ReportCommand, LeavesOutNewerRecords) {
   overwrite_record_file(8, "\x07");
-  EXPECT_THAT(refusal(dir_.path()), HasSubstr(record_file().string() + ": it has format version 7"));
+  EXPECT_THAT(complaint(), HasSubstr(record_file().string() + ": it has format version 7"));
 }
 
 TEST_F(ReportCommand, IgnoresFieldsOfLaterReleases) {
@@ -101,8 +110,7 @@ TEST_F(ReportCommand, NamesADamagedRunFile) {
 
 TEST_F(ReportCommand, NamesDamagedRecords) {
   overwrite_record_file(16, std::string(8, '\0'));
-  EXPECT_THAT(refusal(dir_.path()),
-              HasSubstr(record_file().string() + ": the record at offset 16 is damaged"));
+  EXPECT_THAT(complaint(), HasSubstr(record_file().string() + ": the record at offset 16 is damaged"));
 }
 
 TEST_F(ReportCommand, NamesRecordsThatContradictEachOther) {

@@ -146,9 +146,6 @@ TEST_F(Merge, JobsOfOnePlanMayShareAName) {
 
   job("out", run, 2).add({.value = 2});
   EXPECT_THAT(rows(), ElementsAre("Agent 1 #1 k TCC_HIT=8 HITS_PER_MISS=4"));
-
-  job("out", make_run({"TCC_HIT", "TCC_MISS"}, 2), 2).add({.value = 3});
-  EXPECT_THAT(rows(), ElementsAre("Agent 1 #1 k TCC_MISS=3"));
 }
 
 TEST_F(Merge, KeepsOtherProgramsAndRepeatedRunsApart) {

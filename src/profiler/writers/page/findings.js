@@ -11,7 +11,7 @@ const LEVEL_COLOURS = { lds: "--kernel-3", l1: "--kernel-2", l2: "--kernel-1", m
 
 function findingCard({ title, cost, seen, why, advice }) {
   return html("article", { class: "finding" },
-    html("h3", {}, title, cost > 0 && html("small", {}, `about ${Math.ceil(cost)}% of the time is at stake`)),
+    html("h3", {}, title, cost > 0 && html("small", {}, `up to ${formatPercent(cost / 100)} of the time is at stake`)),
     [["Seen", seen], ["Why it matters", why], ["Try", advice]].map(([lead, text]) => html("p", {}, html("strong", {}, `${lead}: `), text)));
 }
 

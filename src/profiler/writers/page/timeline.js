@@ -56,7 +56,7 @@ class Timeline {
       if (!drag?.moved) this.select(this.find(...placeOf(event)));
       drag = null;
     };
-    new ResizeObserver(() => this.draw()).observe(this.frame);
+    new ResizeObserver(() => requestAnimationFrame(() => this.draw())).observe(this.frame);
     matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => this.draw());
   }
 
