@@ -26,6 +26,8 @@ add_compile_options(-Wall -Wextra -Wno-missing-field-initializers $<$<BOOL:${AQL
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   # Its optimiser raises these falsely, inside the standard library and CLI11.
   add_compile_options(-Wno-maybe-uninitialized -Wno-restrict)
+  # In a unity build it takes every source for a header.
+  add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Wno-subobject-linkage>)
 endif()
 if(AQLPROF_SANITIZE)
   add_compile_options(-fsanitize=${AQLPROF_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)

@@ -43,6 +43,10 @@ const llvm::Target& amdgcn() {
 // instruction of its target. So it always gets this many bytes, and we check the length afterwards.
 constexpr size_t kWindow = 32;
 
+struct WideWindow : llvm::MCAsmInfo {
+  WideWindow() { MaxInstLength = kWindow; }
+};
+
 // LLVM reads these reserved values, and crashes when it prints them.
 bool has_reserved_sdwa_field(const std::array<uint8_t, kWindow>& code) {
   constexpr int kCompare = 0x3e;  // which has a destination register in place of dst_sel and dst_unused
@@ -51,10 +55,6 @@ bool has_reserved_sdwa_field(const std::array<uint8_t, kWindow>& code) {
 }
 
 }  // namespace
-
-struct WideWindow : llvm::MCAsmInfo {
-  WideWindow() { MaxInstLength = kWindow; }
-};
 
 struct Decoder {
   Decoder(const char* target, const std::string& features)
