@@ -8,7 +8,7 @@ aqlprof_add_part(tool_core counter_probe.cpp device.cpp front.cpp kernel_resourc
   queue.cpp recorder.cpp session.cpp spm_probe.cpp trace_probe.cpp trace_store.cpp host/call_log.cpp host/copies.cpp
   USES aqlprof_gpu_access aqlprof_hw aqlprof_protocol)
 
-aqlprof_add_plugin(aqlprof-tool plugin.cpp queue_hooks.cpp signal_hooks.cpp
+aqlprof_add_plugin(aqlprof-tool plugin.cpp queue_hooks.cpp sanitizers.cpp signal_hooks.cpp
   host/hip.cpp host/hsa_calls.cpp host/loaded.cpp host/memory_hooks.cpp host/replacements.cpp
   USES aqlprof_tool_core ${CMAKE_DL_LIBS})
 aqlprof_make_guest(aqlprof-tool)

@@ -9,6 +9,7 @@
 #include "profiler/tool/hooks.h"
 #include "profiler/tool/host/hip.h"
 #include "profiler/tool/host/loaded.h"
+#include "profiler/tool/sanitizers.h"
 
 namespace aqlprof::tool {
 namespace {
@@ -125,6 +126,7 @@ bool attach(HsaApiTable& raw_table) {
   std::optional<ApiTable> table;
   try {
     original = table.emplace(raw_table).runtime();
+    round_runtime_allocations();
   } catch (const std::runtime_error& error) {
     refuse_runtime(error.what());
     return false;
