@@ -71,7 +71,8 @@ void add_host_tracing(const Options& job, records::HostJob& host, std::vector<st
   host.nest_pauses |= is_on(job, "selected_regions_ref_count");
   if (is_on(job, "runtime_trace")) {
     notices.push_back(job.at("runtime_trace")[0].origin +
-                      ": scratch memory, RCCL, rocDecode and rocJPEG are not traced");
+                      ": scratch memory, HIP's event barriers, OpenMP, and libraries such as RCCL and "
+                      "rocDecode are not traced");
   }
 
   std::string unit = "sec";

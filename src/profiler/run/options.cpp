@@ -111,6 +111,9 @@ constexpr OptionSpec kSpecs[] = {
 
     unlisted("att", "", kTruth, "advanced_thread_trace"),
     unlisted("list_metrics", "", kTruth, "list_avail"),
+    unlisted("hsa_finalize_trace", "", kTruth, "hsa_finalizer_trace"),
+    unlisted("summary_per_domain", "-D,--summary-per-domain", kTruth),
+    unlisted("replay_mode", "--replay-mode", kValue),
     unlisted("echo", "--echo", kTruth),
     {"pid", "-p,--pid,--attach", kList, {}, {}, Support::kRefused},
 
@@ -141,9 +144,10 @@ constexpr OptionSpec kSpecs[] = {
     no_effect("attach_sync_output", "--attach-sync-output", kTruth),
     no_effect("att_library_path", "--att-library-path", kList),
     no_effect("log_level", "--log-level"),
-    no_effect("disable_signal_handlers", "--disable-signal-handlers", kTruth),
+    no_effect("disable_signal_handlers", "--disable-signal-handlers", kAnyList),
     no_effect("group_by_queue", "--group-by-queue", kTruth),
-    no_effect("summary_per_domain", "-D,--summary-per-domain", kTruth),
+    no_effect("kernel_replay_beta_enabled", "--kernel-replay-beta-enabled", kTruth),
+    no_effect("att_resource_mode", "--att-resource-mode"),
     no_effect("perfetto_backend", "--perfetto-backend"),
     no_effect("perfetto_buffer_size", "--perfetto-buffer-size"),
     no_effect("perfetto_buffer_fill_policy", "--perfetto-buffer-fill-policy"),
@@ -160,6 +164,10 @@ constexpr OptionSpec kSpecs[] = {
     left_out("kokkos_trace", "--kokkos-trace"),
     left_out("rocdecode_trace", "--rocdecode-trace"),
     left_out("rocjpeg_trace", "--rocjpeg-trace"),
+    left_out("rocshmem_trace", "--rocshmem-trace"),
+    left_out("hipfile_trace", "--hipfile-trace"),
+    left_out("hip_graph_trace", "--hip-graph-trace"),
+    left_out("hip_event_trace", "--hip-event-trace"),
     left_out("output_config", "--output-config"),
     left_out("benchmark_mode", "--benchmark-mode", kValue),
     left_out("pc_sampling_beta_enabled", "--pc-sampling-beta-enabled"),
@@ -177,6 +185,7 @@ constexpr OptionSpec kSpecs[] = {
     left_out("kfd_queue_trace", "--kfd-queue-trace"),
     left_out("kfd_dropped_events_trace", "--kfd-dropped-events-trace"),
     left_out("att_no_intercept", "--att-no-intercept"),
+    left_out("att_no_detail", "--att-no-detail"),
 };
 
 }  // namespace

@@ -84,6 +84,7 @@ class Placeholders {
   }
 
   bool used(const std::string& name) const { return used_.contains(name); }
+  const std::set<std::string>& unset_variables() const { return unset_; }
 
  private:
   inline static const std::map<char, std::string> kLetters = {
@@ -134,15 +135,14 @@ class Placeholders {
     used_.insert(name);
     if (name == kept_variable_) return "%rank%";
     const char* value = std::getenv(name.c_str());
-    if (value == nullptr) {
-      throw std::invalid_argument(
-          fmt::format("the output's name uses the variable {}, which is not set", in_quotes(name)));
-    }
-    return as_file_name(value);
+    if (value != nullptr) return as_file_name(value);
+    unset_.insert(name);
+    return "unset";  // an empty word could lead to the root folder
   }
 
   std::map<std::string, std::string> values_;
   std::set<std::string> used_;
+  std::set<std::string> unset_;
   std::string kept_variable_;
 };
 
@@ -164,6 +164,19 @@ std::filesystem::path output_prefix(const std::string& directory, const std::str
     if (!own) prefix += fmt::format("_rank{}", launcher->rank);
   }
   return prefix;
+}
+
+std::vector<std::string> placeholder_notices(const std::string& directory, const std::string& name,
+                                             const std::vector<std::string>& command) {
+  Placeholders placeholders(command, std::nullopt);
+  placeholders.expand(directory);
+  placeholders.expand(name);
+  std::vector<std::string> notices;
+  for (const std::string& variable : placeholders.unset_variables()) {
+    notices.push_back(fmt::format("the variable {} is not set, so the output's name has `unset` for it",
+                                  in_quotes(variable)));
+  }
+  return notices;
 }
 
 std::string name_pattern(const std::string& directory, const std::string& name,

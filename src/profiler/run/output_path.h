@@ -16,6 +16,10 @@ std::filesystem::path output_prefix(const std::string& directory, const std::str
                                     const std::vector<std::string>& command,
                                     const std::optional<Launcher>& launcher);
 
+// One for each environment variable that the placeholders name and that is not set.
+std::vector<std::string> placeholder_notices(const std::string& directory, const std::string& name,
+                                             const std::vector<std::string>& command);
+
 // What the ranks' names have in common, as results::Run::name_pattern.
 std::string name_pattern(const std::string& directory, const std::string& name,
                          const std::vector<std::string>& command, const Launcher& launcher);

@@ -116,6 +116,8 @@ class Session {
         throw std::runtime_error("jobs spell the output " + output.prefix.string() + " in two ways; use one");
       }
     }
+    for (const std::string& line : placeholder_notices(request.directory, request.name, profiling_.command))
+      notice_once(line);
     results::Run& run = output.schedule.run;
     run.command = profiling_.command;
     run.host = host_name();

@@ -41,6 +41,15 @@ void check_support(Options& job, std::vector<std::string>& notices) {
   notices.push_back(fmt::format("{}: not supported, and left out", fmt::join(left_out, ", ")));
 }
 
+void check_replay_mode(const Options& job, std::vector<std::string>& notices) {
+  const auto found = job.find("replay_mode");
+  if (found == job.end()) return;
+  const Value& mode = found->second[0];
+  if (lower_case(mode.text) == "application") return;
+  notices.push_back(fmt::format("{}: {} is not supported; each pass runs the whole program", mode.origin,
+                                in_quotes(mode.text)));
+}
+
 // As in rocprofv3.
 void add_defaults_from_environment(Options& job) {
   for (const auto& [key, variable] : {std::pair{"output_directory", "ROCPROF_OUTPUT_PATH"},
@@ -62,7 +71,8 @@ void add_outputs(const Options& job, writers::Outputs& outputs, std::vector<std:
     if (!remark.empty()) notices.push_back(fmt::format("{}: {}", formats[0].origin, remark));
   }
   outputs.stats |= is_on(job, "stats");
-  outputs.summary |= is_on(job, "summary");
+  outputs.summary |=
+      is_on(job, "summary") || is_on(job, "summary_per_domain") || job.contains("summary_groups");
   // With nothing else to show, a job is for the times.
   const bool only_times = !job.contains("pmc") && !job.contains("set") && !job.contains("pmc_groups") &&
                           !job.contains("spm") && !is_on(job, "advanced_thread_trace") &&
@@ -161,6 +171,7 @@ Requests make_requests(const Options& flags, const std::vector<Options>& jobs,
     for (const auto& [key, values] : flags) add_option(job, *find_option(key), values);
     add_defaults_from_environment(job);
     check_support(job, notices);
+    check_replay_mode(job, notices);
     expand_trace_groups(job);
     all.list_counters |= is_on(job, "list_avail");
     all.echo |= is_on(job, "echo");

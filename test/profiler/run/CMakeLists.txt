@@ -43,3 +43,20 @@ foreach(suite Hip OpenMpi)
 endforeach()
 # The label `simulator` is also run on a newer ROCR, on which an older HIP cannot start.
 set_tests_properties(run_command_test.Hip PROPERTIES LABELS hip)
+
+find_package(Python3 REQUIRED)
+function(add_tracing_test suite label)
+  add_test(NAME run_tracing_test.${suite}
+    COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/tracing_test.py $<TARGET_FILE:aqlprof_command>
+      $<TARGET_FILE:tool_test_app> $<TARGET_FILE_DIR:tool_test_app>/traced ${suite})
+  set_tests_properties(run_tracing_test.${suite} PROPERTIES
+    LABELS ${label} TIMEOUT 600 SKIP_REGULAR_EXPRESSION "OK \\(skipped" ENVIRONMENT LSAN_OPTIONS=detect_leaks=0)
+endfunction()
+add_tracing_test(OtherProfilersFlags simulator)
+add_tracing_test(OpenMpi simulator)
+add_tracing_test(Sanitizer simulator)
+if(AQLPROF_HIPCC)
+  add_tracing_test(Hip hip)
+else()
+  aqlprof_skip_test(run_tracing_test.Hip "hipcc is not installed")
+endif()

@@ -220,7 +220,7 @@ TEST(OutputPath, PlaceholdersAreFilledAndStayInTheirFolder) {
   EXPECT_EQ(prefix("%hostname%/%pid%"), fmt::format("d/{}/{}", host_name(), getpid()));
   EXPECT_EQ(prefix("%tag%_%args%_%r_{size}_100%"), "d/app_-n_x_0_1_100%");
   EXPECT_EQ(prefix("%q{RUN_TEST_WORD}-%env{RUN_TEST_WORD}%"), "d/a_b-a_b");
-  for (const char* bad : {"%rnak%", "%q{RUN_TEST_UNSET}", "folder/"}) {
+  for (const char* bad : {"%rnak%", "folder/"}) {
     EXPECT_THROW(prefix(bad), std::invalid_argument) << bad;
   }
 }
