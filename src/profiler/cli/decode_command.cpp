@@ -123,6 +123,11 @@ void decode_files(DecodeOptions& options) {
   refuse_to_overwrite("--stats", options.code.stats, options);
   refuse_to_overwrite("--issues", options.code.issues, options);
 
+  // Files are finished even if nobody reads the terminal.
+  std::optional<IgnoredSignal> closed_pipe;
+  if (options.timeline || options.code.stats || options.code.issues || options.code.viewer)
+    closed_pipe.emplace(SIGPIPE);
+
   StreamOutput out(stdout);
   std::optional<OutputFile> timeline;
   TraceReader reader;
