@@ -17,6 +17,8 @@ using Packet = hsa_ext_amd_aql_pm4_packet_t;
 
 // No device is there, so the library takes nothing from this machine's driver.
 constexpr uint32_t kNoPciDomain = UINT32_MAX;
+// ACQUIRE_MEM gives addresses in these.
+constexpr uint64_t kFlushUnit = 256;
 
 void accepted(hsa_status_t status) {
   const char* reason = "";
@@ -42,7 +44,9 @@ struct DryRun {
       *address = reinterpret_cast<void*>(buffers.back().address);
       return HSA_STATUS_SUCCESS;
     }
-    *address = run.memory.emplace_back(bytes / sizeof(uint64_t) + 1).data();
+    // As aligned as the made-up address, so that a flush covers the same bytes.
+    std::vector<std::byte>& memory = run.memory.emplace_back(bytes + kFlushUnit);
+    *address = &memory[(0 - reinterpret_cast<uintptr_t>(memory.data())) % kFlushUnit];
     if (needs.memory_hint != AQLPROFILE_MEMORY_HINT_DEVICE_NONCOHERENT) {
       run.packets.results = {kResultsAddress, bytes};
       run.true_results = reinterpret_cast<uintptr_t>(*address);
@@ -65,10 +69,14 @@ struct DryRun {
     std::vector<uint32_t> words(first, first + (fields[4] & kSizeBits));
     // The library writes to the results itself, so it had to get their true address.
     for (size_t i = 1; i < words.size(); ++i) {
-      const uint64_t offset = (words[i - 1] | uint64_t{words[i]} << 32) - true_results;
-      if (offset >= packets.results.bytes) continue;
-      words[i - 1] = offset;
-      words[i] = packets.results.address >> 32;
+      const uint64_t value = words[i - 1] | uint64_t{words[i]} << 32;
+      for (const uint64_t unit : {uint64_t{1}, kFlushUnit}) {
+        const uint64_t offset = value - true_results / unit;
+        if (offset >= (packets.results.bytes + unit - 1) / unit) continue;
+        const uint64_t made_up = packets.results.address / unit + offset;
+        words[i - 1] = made_up;
+        words[i] = made_up >> 32;
+      }
     }
     packets.streams.push_back({std::move(name), std::move(words)});
   }
@@ -92,7 +100,7 @@ struct DryRun {
   }
 
   aqlprofile_handle_t handle{};
-  std::vector<std::vector<uint64_t>> memory;
+  std::vector<std::vector<std::byte>> memory;
   uint64_t true_results = 0;
   DryPackets packets;
 };

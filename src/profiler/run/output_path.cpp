@@ -197,7 +197,7 @@ std::string name_pattern(const std::string& directory, const std::string& name,
 
 void check_length(const std::filesystem::path& prefix, bool traces) {
   const size_t ending = std::string_view(traces ? "_pass10_4194304-1_10_shader_engine_31_1000000.att"
-                                                : "_memory_allocation_trace.csv")
+                                                : "_spm_counter_collection_trace.csv")
                             .size();
   const std::filesystem::path whole = absolute(prefix);
   std::filesystem::path folder = whole.parent_path();
