@@ -10,6 +10,7 @@
 #include <set>
 
 #include "base/escape.h"
+#include "base/ignored_signal.h"
 #include "base/readable.h"
 #include "profiler/records/name_server.h"
 #include "profiler/records/records.h"
@@ -25,16 +26,6 @@ namespace aqlprof::run {
 namespace {
 
 constexpr Ending kFailed{1};
-
-// Past a limit on file size, a write should fail with a message, and not end us.
-class FileSizeErrors {
- public:
-  FileSizeErrors() : previous_(std::signal(SIGXFSZ, SIG_IGN)) {}
-  ~FileSizeErrors() { std::signal(SIGXFSZ, previous_); }
-
- private:
-  void (*previous_)(int);
-};
 
 std::string how_it_ended(Ending ending) {
   if (ending.signal == 0) return fmt::format("exited with code {}", ending.code);
@@ -164,7 +155,8 @@ class Session {
     std::optional<size_t> only_pass;
     if (profiling_.only_pass) only_pass = *profiling_.only_pass - output.passes_before;
     try {
-      const FileSizeErrors errors;
+      // Past a limit on file size, a write should fail with a message, and not end us.
+      const IgnoredSignal file_size(SIGXFSZ);
       output.staging = std::make_unique<Staging>(output.prefix, output.schedule.run, only_pass);
     } catch (const std::filesystem::filesystem_error& error) {
       throw std::runtime_error(
@@ -222,7 +214,7 @@ class Session {
     }
     if (!attached) return;
     try {
-      const FileSizeErrors errors;
+      const IgnoredSignal file_size(SIGXFSZ);
       if (output.staging->settle(shortfalls, dispatched)) write_results(output, expects_counts);
     } catch (const std::exception& error) {
       fail(error.what());
@@ -251,7 +243,7 @@ class Session {
     job.name_server = names.address();
     const std::filesystem::path job_file = job.records / "job";
     {
-      const FileSizeErrors errors;
+      const IgnoredSignal file_size(SIGXFSZ);
       records::write_job(job_file, job);
     }
 
