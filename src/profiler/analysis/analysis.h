@@ -1,4 +1,5 @@
-// Why each kernel takes the time that it does. All figures are for the mean dispatch, and NaN where unknown.
+// Where the wall time went, and why each kernel takes the time that it does. A kernel's figures are for its
+// mean dispatch. All are NaN where unknown.
 #pragma once
 
 #include <cstdint>
@@ -43,7 +44,7 @@ struct Roofline {
 struct Finding {
   std::string name;
   std::string title;
-  double cost = 0;  // an estimate: the percentage of the kernel's time that is at stake
+  double cost = 0;  // an estimate: the percentage of the kernel's time, or the wall time, that is at stake
   std::string seen;
   std::string why;
   std::string advice;
@@ -76,11 +77,38 @@ struct GpuSummary {
   std::vector<std::string> uncheckable;  // titles of the findings for which this GPU has no counters
 };
 
+struct TimeSpent {
+  std::string name;
+  uint64_t count = 0;
+  double time = 0;  // nanoseconds, over all of them
+
+  void add(double duration) {
+    ++count;
+    time += duration;
+  }
+};
+
+// Of one process.
+struct WallTime {
+  std::string process;            // empty if there is only one
+  double time = 0;                // nanoseconds, from its first record to its last; unknown without a trace
+  std::vector<Figure> parts;      // of that time; they overlap
+  std::vector<Figure> figures;    // all that have a value
+  std::vector<TimeSpent> calls;   // by function, longest first
+  std::vector<TimeSpent> ranges;  // the dispatches that each launched, longest first
+  std::vector<Finding> findings;
+  std::vector<std::string> unchecked;
+  std::vector<std::string> caveats;
+};
+
 struct Analysis {
   std::string origin;  // of the numbers: measured, simulated (by executing the kernels) or pattern
   std::vector<GpuSummary> gpus;
   std::vector<KernelAnalysis> kernels;  // by time, longest first
   std::vector<std::string> notices;
+  std::string grouped_by;  // what each of `kernels` stands for: kernel, range or both
+  std::vector<WallTime> wall_times;
+  std::string trace_command;  // that collects what they lack; empty if that is nothing
 };
 
 }  // namespace aqlprof::analysis

@@ -9,8 +9,10 @@
 
 #include "base/readable.h"
 #include "base/words.h"
+#include "profiler/analysis/findings.h"
 #include "profiler/analysis/launch_values.h"
 #include "profiler/analysis/products.h"
+#include "profiler/analysis/wall_time.h"
 
 namespace aqlprof::analysis {
 namespace {
@@ -18,8 +20,13 @@ namespace {
 using metrics::is_undefined;
 using metrics::kUndefined;
 
-// Undefined values go last.
-bool is_greater(double a, double b) { return a > b || (is_undefined(b) && !is_undefined(a)); }
+std::string run_command(const Workload& workload, const std::string& target, const std::string& options,
+                        const std::string& folder) {
+  std::string machine;
+  if (workload.origin != Origin::kMeasured) machine = fmt::format(" --sim {} --execute", target);
+  return fmt::format("aqlprof run{} {} -d {} -- {}", machine, options, folder,
+                     workload.command.empty() ? "PROGRAM" : workload.command);
+}
 
 Constants constants_for(const MeasuredGpu& gpu, const Rules& rules, Constants peaks) {
   peaks.merge(ratings_of(gpu, rules.products));
@@ -92,11 +99,8 @@ class Analyst {
     return gpu_.run_name.empty() ? chip : gpu_.run_name + ": " + chip;
   }
 
-  std::string command(const char* set) const {
-    const std::string machine =
-        workload_.origin == Origin::kMeasured ? "" : fmt::format(" --sim {} --execute", target_.name);
-    return fmt::format("aqlprof run{} --set {} -d {} -- {}", machine, set, set,
-                       workload_.command.empty() ? "PROGRAM" : workload_.command);
+  std::string command(const std::string& set) const {
+    return run_command(workload_, target_.name, "--set " + set, set);
   }
 
   // Notes the counters for want of which there is no value.
@@ -116,16 +120,6 @@ class Analyst {
                        [&](uint32_t input) { return is_undefined(measured_[input]); });
   }
 
-  std::string text_of(const Sentence& sentence) const {
-    std::string text;
-    for (const auto& [words, figure] : sentence.pieces) {
-      text += words;
-      if (!figure.empty())
-        text += readable_figure(program_.value(program_[figure]), program_.rule_of(figure).unit);
-    }
-    return text;
-  }
-
   void add_if_known(std::vector<Figure>& figures, const std::string& name) {
     const FigureRule& rule = program_.rule_of(lower_case(name));
     if (const double number = value(rule.name); !is_undefined(number))
@@ -136,7 +130,7 @@ class Analyst {
     for (const BoundRule& rule : rules_.bounds) {
       if (!(std::abs(value(rule.when)) > 0)) continue;
       result.bound = rule.bound;
-      result.evidence = text_of(rule.because);
+      result.evidence = text_of(program_, rule.because);
       return;
     }
     result.bound = "unknown";
@@ -149,12 +143,8 @@ class Analyst {
     for (const FindingRule& rule : rules_.findings) {
       const double holds = value(rule.when);
       if (is_undefined(holds) && lacks_counters(rule.when)) result.unchecked.push_back(rule.title);
-      if (!(std::abs(holds) > 0)) continue;
-      result.findings.push_back({rule.name, rule.title, std::clamp(value(rule.cost), 0.0, 100.0),
-                                 text_of(rule.seen), text_of(rule.why), text_of(rule.advice)});
+      if (std::abs(holds) > 0) add_finding(result.findings, program_, rule, value(rule.cost));
     }
-    std::stable_sort(result.findings.begin(), result.findings.end(),
-                     [](const Finding& a, const Finding& b) { return is_greater(a.cost, b.cost); });
   }
 
   void add_levels(KernelAnalysis& result) {
@@ -218,6 +208,15 @@ Analysis analyze(const Workload& workload, const Rules& rules, const Constants& 
   std::stable_sort(
       analysis.kernels.begin(), analysis.kernels.end(),
       [](const KernelAnalysis& a, const KernelAnalysis& b) { return is_greater(a.time, b.time); });
+
+  analysis.grouped_by = kGroupings.at(static_cast<size_t>(workload.grouping));
+  analysis.wall_times = analyze_wall_time(workload, rules);
+  // All processes of a run are traced alike, though some may have little to show for it.
+  if (std::none_of(workload.timelines.begin(), workload.timelines.end(),
+                   [](const MeasuredTimeline& timeline) { return timeline.is_fully_traced; })) {
+    analysis.trace_command = run_command(workload, analysis.gpus.empty() ? "CHIP" : analysis.gpus[0].target,
+                                         "--sys-trace", "trace");
+  }
   return analysis;
 }
 

@@ -1,4 +1,4 @@
-// Applies the rules to each kernel of a workload.
+// Applies the rules to each kernel and each process of a workload.
 #pragma once
 
 #include "profiler/analysis/analysis.h"

@@ -36,7 +36,7 @@ Program::Node joined_needs(Operation operation, std::span<const Program::Node> o
 }  // namespace
 
 Program::Program(const Rules& rules, const metrics::Catalogue& catalogue, Constants constants)
-    : rules_(rules), catalogue_(catalogue), constants_(std::move(constants)), cells_(LaunchValues().size()) {
+    : rules_(rules), catalogue_(&catalogue), constants_(std::move(constants)), cells_(LaunchValues().size()) {
   const metrics::CounterBlocks& gpu = catalogue.gpu();
   families_ = metrics::builtin_traits(gpu.topology().target).families;
   families_.insert(gpu.topology().target);
@@ -46,7 +46,16 @@ Program::Program(const Rules& rules, const metrics::Catalogue& catalogue, Consta
                      {"reported_bandwidth", kUndefined},
                      {"product_bandwidth", kUndefined},
                      {"product_clock", kUndefined}});
+  compile_rules();
+}
 
+Program::Program(const Rules& rules, Constants constants)
+    : rules_(rules), constants_(std::move(constants)), cells_(LaunchValues().size()) {
+  compile_rules();
+}
+
+void Program::compile_rules() {
+  const Rules& rules = rules_;
   for (const FigureRule& rule : rules.figures) figures_[rule.name] = {&rule};
   for (const FigureRule& rule : rules.figures) figure(figures_[rule.name], rule.formula.origin);
   for (const PanelRule& panel : rules.panels) check_figures(panel.figures, panel.origin);
@@ -139,14 +148,16 @@ Program::Node Program::look_up(const metrics::Reference& reference, const std::s
     return figure(found->second, origin);
   if (const auto node = property(reference.name)) return *node;
 
-  const auto measurement = identify(catalogue_, reference.name);
+  const auto measurement = catalogue_ != nullptr ? identify(*catalogue_, reference.name) : std::nullopt;
   if (!measurement) {
     if (const auto found = figures_.find(lower_case(reference.name)); found != figures_.end())
       return figure(found->second, origin);
-    if (origin.empty() || metrics::exists_on_some_target(reference.name)) return new_node(kUndefined, false);
+    if (catalogue_ == nullptr) check_figures({reference.name}, origin);
+    if (catalogue_ == nullptr || origin.empty() || metrics::exists_on_some_target(reference.name))
+      return new_node(kUndefined, false);
     std::vector<std::string_view> known;
     for (const FigureRule& rule : rules_.figures) known.push_back(rule.name);
-    for (const auto& [name, definition] : catalogue_.definitions()) known.push_back(name);
+    for (const auto& [name, definition] : catalogue_->definitions()) known.push_back(name);
     refuse_rule(origin, "there is no figure, counter or metric " + in_quotes(reference.name) +
                             suggestion(reference.name, known));
   }
@@ -180,10 +191,12 @@ Program::Node Program::figure(CompiledFigure& figure, const std::string& origin)
 
 std::optional<Program::Node> Program::property(const std::string& name) {
   const std::string key = lower_case(name);
-  for (const Constants* constants : {&std::as_const(constants_), &catalogue_.gpu().topology().properties}) {
-    if (const auto found = constants->find(key); found != constants->end())
-      return new_node(found->second, true);
-  }
+  if (const auto found = constants_.find(key); found != constants_.end())
+    return new_node(found->second, true);
+  if (catalogue_ == nullptr) return std::nullopt;
+  const Constants& properties = catalogue_->gpu().topology().properties;
+  if (const auto found = properties.find(key); found != properties.end())
+    return new_node(found->second, true);
   uint32_t cell = 0;
   for (const auto names :
        {std::span<const std::string_view>(metrics::kDispatchVariables), {kLaunchVariables}}) {

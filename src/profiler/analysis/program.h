@@ -43,9 +43,11 @@ class Program {
   // Throws std::runtime_error, with file and line, for a cycle, or a name that means nothing on any GPU.
   // The first two arguments must outlive the program.
   Program(const Rules& rules, const metrics::Catalogue& catalogue, Constants constants = {});
+  // For rules that are about no GPU, and name only constants and one another. It has no catalogue.
+  Program(const Rules& rules, Constants constants);
 
   const Rules& rules() const { return rules_; }
-  const metrics::Catalogue& catalogue() const { return catalogue_; }
+  const metrics::Catalogue& catalogue() const { return *catalogue_; }
   const std::vector<Input>& inputs() const { return inputs_; }
 
   // For the rules' own expressions and figures.
@@ -69,6 +71,7 @@ class Program {
     uint32_t cell;
   };
 
+  void compile_rules();
   void add(const Expression& expression);
   void check_figures(const std::vector<std::string>& names, const std::string& origin) const;
   void check_figures(const Sentence& sentence) const;
@@ -80,7 +83,7 @@ class Program {
   Node new_node(double value, bool possible);
 
   const Rules& rules_;
-  const metrics::Catalogue& catalogue_;
+  const metrics::Catalogue* catalogue_ = nullptr;
   Constants constants_;
   std::set<std::string> families_;
   std::map<std::string, CompiledFigure> figures_;

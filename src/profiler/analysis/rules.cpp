@@ -29,6 +29,8 @@ constexpr std::string_view kBuiltinRules[] = {
 #include "embedded/compute.yaml.inc"
     ,
 #include "embedded/launch.yaml.inc"
+    ,
+#include "embedded/timeline.yaml.inc"
 };
 
 const std::set<std::string>& known_families() {
@@ -49,8 +51,9 @@ class RulesReader {
       : rules_(rules), yaml_(yaml), is_builtin_(is_builtin) {}
 
   void read(const YAML::Node& root) {
-    const Fields file = yaml_.fields(root, {"figures", "peaks", "panels", "levels", "rooflines", "bounds",
-                                            "findings", "sets", "products"});
+    const Fields file =
+        yaml_.fields(root, {"figures", "peaks", "panels", "levels", "rooflines", "bounds", "findings", "sets",
+                            "products", "timeline_figures", "timeline_findings"});
     section(file, "figures", rules_.figures, &RulesReader::figure);
     section(file, "peaks", rules_.figures, &RulesReader::peak);
     section(file, "panels", rules_.panels, &RulesReader::panel);
@@ -59,6 +62,8 @@ class RulesReader {
     section(file, "findings", rules_.findings, &RulesReader::finding);
     section(file, "sets", rules_.sets, &RulesReader::set);
     section(file, "products", rules_.products, &RulesReader::product);
+    section(file, "timeline_figures", rules_.timeline_figures, &RulesReader::figure);
+    section(file, "timeline_findings", rules_.timeline_findings, &RulesReader::finding);
     // The first bound that holds is the answer, so new ones go before the old.
     const size_t old_bounds = rules_.bounds.size();
     section(file, "bounds", rules_.bounds, &RulesReader::bound);

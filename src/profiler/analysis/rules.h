@@ -96,6 +96,8 @@ struct Rules {
   std::vector<FindingRule> findings;
   std::vector<SetRule> sets;
   std::vector<ProductRule> products;
+  std::vector<FigureRule> timeline_figures;  // these two are about a process, and have names of their own
+  std::vector<FindingRule> timeline_findings;
 };
 
 // Null if there is none.

@@ -38,14 +38,18 @@ Launch launch_of(const results::Row& row) {
 
 }  // namespace
 
+void RunReader::note(const results::Run& run) {
+  if (run.simulated)
+    workload_.origin = std::max(workload_.origin, run.executed ? Origin::kSimulated : Origin::kPattern);
+  if (workload_.command.empty()) workload_.command = command_line(run.command);
+}
+
 RunReader::Device RunReader::describe(const results::Device& device) {
   const results::Run& run = *device.run;
   const results::Agent& agent = *device.agent;
   Device result{workload_.add_gpu({agent.product_name, agent.topology(), metrics::kUndefined, device.job}),
                 run.simulated && !run.executed};
-  if (run.simulated)
-    workload_.origin = std::max(workload_.origin, run.executed ? Origin::kSimulated : Origin::kPattern);
-  if (workload_.command.empty()) workload_.command = command_line(run.command);
+  note(run);
   if (result.is_pattern) return result;
 
   MeasuredGpu& gpu = workload_.gpus[result.gpu];
@@ -64,12 +68,26 @@ RunReader::Device RunReader::describe(const results::Device& device) {
   return result;
 }
 
+MeasuredKernel* RunReader::group_of(Device& device, const results::Row& row) {
+  const bool by_range = workload_.grouping != Grouping::kKernel;
+  const bool by_name = workload_.grouping != Grouping::kRange;
+  MeasuredKernel*& group = device.kernels[by_range ? row.range : nullptr][by_name ? row.name_index : 0];
+  if (group != nullptr) return group;
+  std::string name;
+  if (by_range) name = row.range != nullptr ? *row.range : "(no range)";
+  if (by_name) name += by_range ? ": " + row.name : row.name;
+  group = &workload_.kernel(device.gpu, name);
+  return group;
+}
+
+void RunReader::add_span(const results::Span& span) { timelines_.add(span); }
+
 void RunReader::add(const results::Row& row) {
   auto found = devices_.find(row.device.index);
   if (found == devices_.end()) found = devices_.emplace(row.device.index, describe(row.device)).first;
   Device& device = found->second;
-  MeasuredKernel*& kernel = device.kernels[row.name_index];
-  if (kernel == nullptr) kernel = &workload_.kernel(device.gpu, row.name);
+  MeasuredKernel* kernel = group_of(device, row);
+  timelines_.add(row);
 
   Launch launch = launch_of(row);
   if (device.is_pattern) launch.values[metrics::kDuration] = metrics::kUndefined;
@@ -87,7 +105,9 @@ void RunReader::add(const results::Row& row) {
   kernel->add_launch(launch, is_counted);
 }
 
-const Workload& RunReader::workload(const results::Results& results) {
+const Workload& RunReader::workload(const results::Results& results, bool has_databases) {
+  for (const results::Run& run : results.runs) note(run);
+  workload_.timelines = timelines_.finish(!has_databases);
   workload_.notices = results.all_notices();
   for (MeasuredGpu& gpu : workload_.gpus)
     gpu.run_name = results.jobs.size() > 1 ? results.jobs[gpu.description.run] : "";

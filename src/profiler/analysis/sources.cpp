@@ -69,12 +69,14 @@ std::string pass_of(const fs::path& table) {
   return pass;
 }
 
-Workload read_runs(const fs::path& folder) {
-  RunReader reader;
+Workload read_runs(const fs::path& folder, Grouping grouping) {
+  RunReader reader(grouping);
   results::Sink* const sinks[] = {&reader};
   std::vector<std::string> notices;
   const std::vector<fs::path> records = results::find_records({folder}, notices);
-  return reader.workload(results::merge(records, sinks, notices));
+  const bool has_databases = std::any_of(records.begin(), records.end(),
+                                         [](const fs::path& each) { return fs::is_regular_file(each); });
+  return reader.workload(results::merge(records, sinks, notices), has_databases);
 }
 
 // pmc_perf.csv joins the files of the passes, where it is there.
@@ -109,11 +111,11 @@ Workload read_tables(const std::set<fs::path>& tables, const std::string& gpu) {
 
 }  // namespace
 
-Workload read_workload(const fs::path& path, const std::string& gpu) {
+Workload read_workload(const fs::path& path, const std::string& gpu, Grouping grouping) {
   const std::string shown = shown_path(path.native());
   if (!fs::exists(path)) throw std::runtime_error(shown + " does not exist");
   const bool has_databases = !results::find_databases(path).empty();
-  if (!fs::is_directory(path)) return has_databases ? read_runs(path) : read_tables({path}, gpu);
+  if (!fs::is_directory(path)) return has_databases ? read_runs(path, grouping) : read_tables({path}, gpu);
 
   std::set<fs::path> workloads;
   std::set<fs::path> tables;
@@ -121,7 +123,7 @@ Workload read_workload(const fs::path& path, const std::string& gpu) {
        fs::recursive_directory_iterator(path, fs::directory_options::skip_permission_denied)) {
     const std::string name = plain_name(entry.path());
     if (name == "run.json" && plain_name(entry.path().parent_path()).ends_with(results::kRecordsSuffix))
-      return read_runs(path);
+      return read_runs(path, grouping);
     if (name == "sysinfo.csv" || name == "pmc_perf.csv") workloads.insert(entry.path().parent_path());
     if (name.ends_with("counter_collection.csv") || name.ends_with("kernel_trace.csv"))
       tables.insert(entry.path());
@@ -132,7 +134,7 @@ Workload read_workload(const fs::path& path, const std::string& gpu) {
   }
   if (!workloads.empty()) return read_compute_workload(*workloads.begin(), gpu);
   if (!tables.empty()) return read_tables(tables, gpu);
-  if (has_databases) return read_runs(path);
+  if (has_databases) return read_runs(path, grouping);
   throw std::runtime_error(shown +
                            " holds no results of `aqlprof run`, no counter_collection.csv or "
                            "kernel_trace.csv of rocprofv3, and no workload of rocprof-compute");

@@ -15,6 +15,7 @@ namespace aqlprof::analysis {
 namespace {
 
 constexpr size_t kIndent = 3;
+constexpr size_t kLongestShown = 5;  // of a process's calls, and of its ranges
 
 std::string cell(double value, const std::string& unit) {
   return std::isnan(value) ? "-" : readable_figure(value, unit);
@@ -25,6 +26,7 @@ class TextWriter {
   TextWriter(TextOutput& out, const TextOptions& options) : out_(out), options_(options) {}
 
   void write(const Analysis& analysis) {
+    write_wall_times(analysis);
     for (const GpuSummary& gpu : analysis.gpus) write_gpu(gpu, analysis.origin);
     const size_t shown = std::min(options_.kernels, analysis.kernels.size());
     std::vector<std::string> names;
@@ -42,7 +44,8 @@ class TextWriter {
     }
     if (const size_t rest = analysis.kernels.size() - shown; rest > 0)
       out_.print("\n{} not shown; --top 0 shows all.\n",
-                 counted(rest, "shorter kernel is", "shorter kernels are"));
+                 analysis.grouped_by == "range" ? counted(rest, "shorter range is", "shorter ranges are")
+                                                : counted(rest, "shorter kernel is", "shorter kernels are"));
     if (!commands.empty()) out_.write("\nSome counters were not collected. To get them:\n");
     for (const std::string& command : commands) out_.print("{:{}}{}\n", "", kIndent, terminal_text(command));
   }
@@ -61,6 +64,78 @@ class TextWriter {
       line += line.size() > margin ? " " + word : word;
     }
     out_.print("{}\n", line);
+  }
+
+  void write_finding(const Finding& finding, const char* whole, bool explains) {
+    std::string title = finding.title;
+    if (!std::isnan(finding.cost))
+      title += fmt::format(" (costs up to {} of {})", readable_figure(finding.cost, "percent"), whole);
+    out_.write("\n");
+    paragraph(kIndent, "! ", title);
+    paragraph(kIndent + 2, "Seen: ", finding.seen);
+    if (!explains) return;
+    paragraph(kIndent + 2, "Why:  ", finding.why);
+    paragraph(kIndent + 2, "Try:  ", finding.advice);
+  }
+
+  void write_wall_times(const Analysis& analysis) {
+    size_t count = 0;
+    bool is_traced = false;
+    for (const WallTime& wall : analysis.wall_times) {
+      is_traced = is_traced || !std::isnan(wall.time);
+      if (std::isnan(wall.time) && wall.findings.empty()) continue;
+      if (count++ < options_.processes) write_process(wall);
+    }
+    if (count > options_.processes) {
+      out_.print("{} not shown; --top 0 shows all.\n\n",
+                 counted(count - options_.processes, "more process is", "more processes are"));
+    }
+    if (analysis.trace_command.empty()) return;
+    out_.print("{}\n{:{}}{}\n\n",
+               is_traced ? "The trace does not tell all. To get the rest:"
+                         : "No trace of calls and copies was read. To see where the wall time went:",
+               "", kIndent, terminal_text(analysis.trace_command));
+  }
+
+  void write_process(const WallTime& wall) {
+    const bool is_traced = !std::isnan(wall.time);
+    paragraph(0, "",
+              fmt::format("Wall time{}{}: {}", wall.process.empty() ? "" : " of ", wall.process,
+                          is_traced ? readable_time(wall.time) + ", from the first record to the last"
+                                    : std::string("not traced")));
+    for (const std::string& caveat : wall.caveats) {
+      if (said_.insert(caveat).second) paragraph(kIndent, "", caveat);
+    }
+    if (is_traced) {
+      for (const Figure& part : wall.parts) write_share(part.title, part.value, wall, "");
+      write_longest("Calls that the host spent longest in", wall.calls, wall, "call", "calls");
+      if (!options_.brief) {
+        write_longest("Kernels' time by ROCTx range; --group-by range analyses each", wall.ranges, wall,
+                      "dispatch", "dispatches");
+      }
+    }
+    for (const Finding& finding : wall.findings)
+      write_finding(finding, "the wall time", said_.insert(finding.name).second);
+    if (!wall.unchecked.empty()) {
+      out_.write("\n");
+      paragraph(kIndent,
+                "Not checked, for want of records: ", fmt::to_string(fmt::join(wall.unchecked, ", ")));
+    }
+    out_.write("\n");
+  }
+
+  void write_longest(const char* title, const std::vector<TimeSpent>& all, const WallTime& wall,
+                     const char* one, const char* many) {
+    if (all.empty()) return;
+    out_.write("\n");
+    paragraph(kIndent, "", title);
+    for (size_t i = 0; i < std::min(all.size(), kLongestShown); ++i)
+      write_share(all[i].name, all[i].time, wall, "  " + counted(all[i].count, one, many));
+  }
+
+  void write_share(const std::string& title, double time, const WallTime& wall, const std::string& note) {
+    out_.print("{:{}}{:<32} {:>10} {:>6}{}\n", "", kIndent + 2, elided(terminal_text(title), 32),
+               cell(time, "ns"), cell(100 * time / wall.time, "percent"), note);
   }
 
   void write_gpu(const GpuSummary& gpu, const std::string& origin) {
@@ -88,17 +163,7 @@ class TextWriter {
     paragraph(
         kIndent, "",
         (bound == "unknown" ? "What bounds it is unknown. " : "Bound by " + bound + ". ") + kernel.evidence);
-    for (const Finding& finding : kernel.findings) {
-      out_.write("\n");
-      paragraph(
-          kIndent, "! ",
-          finding.title + (std::isnan(finding.cost) ? ""
-                                                    : fmt::format(" (costs up to {} of its time)",
-                                                                  readable_figure(finding.cost, "percent"))));
-      paragraph(kIndent + 2, "Seen: ", finding.seen);
-      paragraph(kIndent + 2, "Why:  ", finding.why);
-      paragraph(kIndent + 2, "Try:  ", finding.advice);
-    }
+    for (const Finding& finding : kernel.findings) write_finding(finding, "its time", true);
     if (!kernel.unchecked.empty()) {
       if (!kernel.findings.empty()) out_.write("\n");
       paragraph(kIndent,
@@ -161,6 +226,7 @@ class TextWriter {
 
   TextOutput& out_;
   const TextOptions& options_;
+  std::set<std::string> said_;  // caveats and findings, which are explained once for all processes
 };
 
 }  // namespace

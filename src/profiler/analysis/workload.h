@@ -1,6 +1,7 @@
 // What was measured of each kernel, whichever tool measured it. Its size does not grow with the dispatches.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <deque>
 #include <map>
@@ -8,6 +9,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "profiler/analysis/analysis.h"
 #include "profiler/metrics/catalogue.h"
 #include "profiler/metrics/evaluator.h"
 
@@ -71,6 +73,19 @@ struct MeasuredGpu {
   size_t slot(const std::string& key) { return slots.try_emplace(key, slots.size()).first->second; }
 };
 
+// Of one process.
+struct MeasuredTimeline {
+  std::string process;
+  std::map<std::string, double> values;  // by the names that rules have for them
+  std::vector<TimeSpent> calls, ranges;
+  std::vector<std::string> caveats;
+  bool is_fully_traced = false;
+};
+
+// Which dispatches count as one kernel: those of one name, of one ROCTx range, or of one name in one range.
+enum class Grouping : uint8_t { kKernel, kRange, kBoth };
+inline constexpr std::array<const char*, 3> kGroupings = {"kernel", "range", "both"};
+
 enum class Origin : uint8_t { kMeasured, kSimulated, kPattern };
 
 class Workload {
@@ -84,6 +99,8 @@ class Workload {
   std::deque<MeasuredGpu> gpus;
   std::deque<MeasuredKernel> kernels;
   std::vector<std::string> notices;
+  Grouping grouping = Grouping::kKernel;
+  std::vector<MeasuredTimeline> timelines;
 
  private:
   std::vector<std::unordered_map<std::string, size_t>> by_name_;  // for each GPU

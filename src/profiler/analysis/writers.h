@@ -10,8 +10,9 @@ namespace aqlprof::analysis {
 
 struct TextOptions {
   size_t width = 100;
-  size_t kernels = 0;  // the most that are shown in full
-  bool brief = false;  // only what bounds each, and its findings
+  size_t kernels = 0;    // the most that are shown in full
+  bool brief = false;    // only what bounds each, and its findings
+  size_t processes = 1;  // the most whose wall time is shown
 };
 
 void write_text(TextOutput& out, const Analysis& analysis, const TextOptions& options);

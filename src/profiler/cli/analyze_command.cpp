@@ -22,6 +22,7 @@ struct AnalyzeOptions {
   std::string path;
   std::string gpu;
   std::string kernel;
+  std::string group_by = "kernel";
   std::vector<std::string> rule_files;
   std::vector<std::string> peaks;
   size_t top = 10;
@@ -55,16 +56,34 @@ analysis::Constants given_peaks(const std::vector<std::string>& settings, const 
   return peaks;
 }
 
+analysis::Workload grouped_workload(const AnalyzeOptions& options) {
+  const auto& names = analysis::kGroupings;
+  const auto grouping = static_cast<analysis::Grouping>(
+      std::find(names.begin(), names.end(), options.group_by) - names.begin());
+  analysis::Workload workload = analysis::read_workload(options.path, options.gpu, grouping);
+  const auto has_ranges = [](const analysis::MeasuredTimeline& timeline) { return !timeline.ranges.empty(); };
+  if (grouping != analysis::Grouping::kKernel &&
+      std::none_of(workload.timelines.begin(), workload.timelines.end(), has_ranges)) {
+    throw std::runtime_error(shown_path(options.path) +
+                             " ties no dispatch to a ROCTx range. That takes a program that calls "
+                             "roctxRangePush, and the folder of `aqlprof run --marker-trace`");
+  }
+  return workload;
+}
+
 void show_analysis(const AnalyzeOptions& options, bool top_is_given) {
   const analysis::Rules rules = analysis::read_rules(options.rule_files);
   const analysis::Constants peaks = given_peaks(options.peaks, rules);
-  analysis::Analysis result =
-      analysis::analyze(analysis::read_workload(options.path, options.gpu), rules, peaks);
+  analysis::Analysis result = analysis::analyze(grouped_workload(options), rules, peaks);
   for (const std::string& text : result.notices) notice(text);
-  if (result.kernels.empty()) throw std::runtime_error(shown_path(options.path) + " holds no dispatches");
+  if (result.kernels.empty()) {
+    const std::string lack = shown_path(options.path) + " holds no dispatches";
+    if (std::isnan(result.wall_times.front().time)) throw std::runtime_error(lack);
+    notice(lack);
+  }
   std::erase_if(result.kernels,
                 [&](const auto& kernel) { return kernel.name.find(options.kernel) == std::string::npos; });
-  if (result.kernels.empty())
+  if (result.kernels.empty() && !options.kernel.empty())
     throw std::runtime_error("no kernel's name has " + in_quotes(options.kernel) + " in it");
 
   const size_t shown =
@@ -77,7 +96,8 @@ void show_analysis(const AnalyzeOptions& options, bool top_is_given) {
     out.write("\n");
   } else {
     analysis::write_text(out, result,
-                         {std::clamp<size_t>(terminal_width(stdout), 60, 110), shown, options.brief});
+                         {std::clamp<size_t>(terminal_width(stdout), 60, 110), shown, options.brief,
+                          options.top == 0 ? SIZE_MAX : options.top});
   }
   out.flush();
 }
@@ -86,20 +106,30 @@ void show_analysis(const AnalyzeOptions& options, bool top_is_given) {
 
 void add_analyze_command(CLI::App& app) {
   const auto options = std::make_shared<AnalyzeOptions>();
-  CLI::App* command = app.add_subcommand("analyze", "Say what bounds each kernel, and what to try");
+  CLI::App* command =
+      app.add_subcommand("analyze", "Say where the time went, what bounds each kernel, and what to try");
   command
       ->add_option("DIR", options->path,
                    "Results of `aqlprof run`, rocprofv3 or rocprof-compute; or one CSV file")
       ->required();
   command->add_option("-k,--kernel", options->kernel, "Only kernels with this text in their names")
       ->type_name("TEXT");
+  command
+      ->add_option("--group-by", options->group_by,
+                   "Add up the dispatches of each kernel, of each ROCTx range, or of both [kernel]")
+      ->type_name("kernel|range|both")
+      ->transform(
+          CLI::IsMember(std::vector<std::string>(analysis::kGroupings.begin(), analysis::kGroupings.end()),
+                        CLI::ignore_case)
+              .description(""));
   const CLI::Option* top =
       command
           ->add_option("--top", options->top,
                        "Only the N kernels that take longest; 0 for all [10, or all in JSON]")
           ->type_name("N")
           ->check(CLI::NonNegativeNumber.description(""));
-  command->add_flag("--brief", options->brief, "Only what bounds each kernel, and the findings");
+  command->add_flag("--brief", options->brief,
+                    "Only the wall time, what bounds each kernel, and the findings");
   command->add_flag("--json", options->json, "Write JSON");
   command
       ->add_option("--peak", options->peaks, "Replace a peak, as in memory=1400 (GB/s) or clock=1500 (MHz)")

@@ -19,6 +19,8 @@ class FindingsPart : public PagePart {
     }
   }
 
+  void add_span(const results::Span& span) override { reader_.add_span(span); }
+
   std::vector<std::string> notices() const override {
     if (failure_.empty()) return {};
     return {"the page has no findings: " + failure_};
@@ -32,11 +34,14 @@ class FindingsPart : public PagePart {
     analysis::Analysis found = analysis::analyze(workload);
     json.field("analysed", found.kernels.size());
     found.kernels.resize(std::min(found.kernels.size(), kMostKernels));
+    found.wall_times.resize(std::min(found.wall_times.size(), kMostProcesses));
+    for (analysis::WallTime& wall : found.wall_times) wall.ranges.clear();  // the timeline has them
     analysis::write_json(json.key("analysis"), found);
   }
 
  private:
   static constexpr size_t kMostKernels = 200;
+  static constexpr size_t kMostProcesses = 16;
 
   analysis::RunReader reader_;
   std::string failure_;

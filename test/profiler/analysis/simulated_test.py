@@ -111,5 +111,43 @@ class Findings(Case):
         self.check("gfx1030", {"divergence", "accidental_f64"})
 
 
+class Habits(Case):
+    """See habits.hip."""
+
+    def trace(self, options: str, *habits: str) -> Any:
+        self.aqlprof("run", "--sim", "gfx90a", "--execute", "-d", "out", "-o", "r", *options.split(), "--",
+                     PROGRAM, *habits)
+        return self.analysis()
+
+    def test_bad_habits_are_found(self) -> None:
+        analysis = self.trace("--sys-trace", "tiny", "waits", "pageable", "allocates")
+        wall, = analysis["wall_times"]
+        self.assertEqual({finding["name"] for finding in wall["findings"]},
+                         {"tiny_launches", "wait_after_launch", "pageable_copies", "allocation_in_loop"})
+        figures = {figure["name"]: figure["value"] for figure in wall["figures"]}
+        names = ("launches", "waited_launches", "pageable_bytes", "reallocations")
+        self.assertEqual([figures[name] for name in names], [123, 120, 2 << 20, 119])
+        self.assertEqual(analysis["trace_command"], "")
+        self.assertTrue(self.aqlprof("analyze", "out").stdout.startswith("Wall time: "))
+
+    def test_good_habits_and_ranges(self) -> None:
+        wall, = self.trace("--sys-trace --pmc SQ_WAVES")["wall_times"]
+        self.assertEqual(wall["findings"] + wall["unchecked"], [])
+        self.assertEqual({each["name"]: each["count"] for each in wall["ranges"]}, {"steps": 20, "end": 2})
+        for grouping, expected in (("range", {"steps": 20, "end": 2}),
+                                   ("Both", {"steps: add_one(int*)": 20, "end: twice(int*)": 1,
+                                             "end: add_one(int*)": 1, "(no range): twice(int*)": 1})):
+            groups = json.loads(self.aqlprof("analyze", "--json", "--group-by", grouping, "out").stdout)
+            counts = {group["name"]: group["dispatches"] for group in groups["kernels"]}
+            self.assertLessEqual(expected.items(), counts.items())
+
+    def test_without_a_trace(self) -> None:
+        analysis = self.trace("--pmc SQ_WAVES", "waits")
+        self.assertIsNone(analysis["wall_times"][0]["time"])
+        self.assertEqual(analysis["wall_times"][0]["findings"], [])
+        self.assertIn("--sim gfx90a --execute --sys-trace", self.aqlprof("analyze", "out").stdout)
+        self.assertIn("--marker-trace", self.aqlprof("analyze", "--group-by", "range", "out", code=1).stderr)
+
+
 if __name__ == "__main__":
     unittest.main()

@@ -110,7 +110,22 @@ function showFindings() {
   ]);
 }
 
+// Only the longest process starts unfolded.
+function wallTime({ process, time, parts, calls, findings, caveats }, index) {
+  const share = (part) => `${formatTime(part)} (${formatPercent(part / time)})`;
+  const values = (pairs) => html("dl", { class: "values" }, definitions(pairs));
+  const details = html("details", {},
+    html("summary", {}, `Wall time${process && ` of ${process}`}: ${formatTime(time)}, ${counted(findings.length, "finding")}`),
+    caveats.map((caveat) => html("p", {}, caveat)),
+    values(parts.map(({ title, value }) => [title, share(value)])),
+    values(calls.slice(0, 5).map((call) => [`${call.name}, ${counted(call.count, "call")}`, share(call.time)])),
+    findings.map(findingCard));
+  details.open = index === 0;
+  return details;
+}
+
 function setUpFindings() {
+  fill($("#wall-time"), data.analysis.wall_times.filter(({ time }) => time > 0).map(wallTime));
   const where = (kernel) => (data.analysis.gpus.length > 1 ? `, ${kernel.gpu}` : "");
   fill($("#analysed"), options(data.analysis.kernels.map((kernel) =>
     `${formatValue(kernel.share, "percent")}${where(kernel)}, ${counted(kernel.findings.length, "finding")}: ${kernel.name}`)));
