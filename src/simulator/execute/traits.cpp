@@ -75,16 +75,16 @@ void read_memory_traits(const Mnemonic& name, const isa::Syntax& syntax, const A
                         Traits& traits) {
   using enum Traits::Role;
   const bool is_shared = name.starts({"ds_"});
+  const bool updates_lds = is_shared && !name.has_start({"load", "read", "store", "write"}) &&
+                           !name.has({"swizzle", "permute", "bpermute", "nop", "gws"});
   if (name.has_start({"inv", "wbinv"})) {
     traits.role = name.has({"gl1", "invl2"}) ? kOther : kInvalidate;
-  } else if (name.has_start({"storexchg", "atomic"})) {
+  } else if (updates_lds || name.has_start({"storexchg", "atomic"})) {
     traits.role = kAtomic;
   } else if (name.has_start({"load", "read"})) {
     traits.role = kLoad;
   } else if (name.has_start({"store", "write"})) {
     traits.role = kStore;
-  } else if (is_shared && !name.has({"swizzle", "permute", "bpermute", "nop", "gws"})) {
-    traits.role = kAtomic;
   }
 
   const auto says = [&](std::string_view modifier, std::string_view word) {

@@ -205,10 +205,8 @@ void CallLog::finish() {
   }
   if (known_thread.log == serial_) {
     std::vector<Range>& pushed = this_thread().ranges;
-    for (auto range = pushed.rbegin(); range != pushed.rend(); ++range) {
-      open.push_back(*range);
-      range->recorded = false;
-    }
+    open.insert(open.end(), pushed.rbegin(), pushed.rend());
+    for (Range& range : pushed) range.recorded = false;
   }
   flush();
   for (Range& range : open) {
