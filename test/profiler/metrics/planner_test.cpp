@@ -231,6 +231,7 @@ TEST(Planner, UsesOnePassExactlyWhereTheLibraryAcceptsOne) {
         SCOPED_TRACE(fmt::format("{}: {}", target, fmt::join(requests, " ")));
         const auto quantities = catalogue.resolve_all(requests);
         std::vector<Counter> counters;
+        counters.reserve(quantities.size());
         for (const Quantity& quantity : quantities) counters.push_back(quantity.inputs.at(0));
         EXPECT_EQ(passes_for(target, requests).size() == 1, BruteForce(catalogue.gpu(), {}).fits(counters));
       }
