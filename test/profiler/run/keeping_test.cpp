@@ -24,7 +24,7 @@ class Keeping : public CommandTest {
 TEST_F(Keeping, TheUsersOwnFilesStay) {
   const Lines own = {"out/r_records/pass_word.txt", "out/r_records/pass_1/notes",
                      "out/r_records/unfinished_work/a", "out/r_mine.att"};
-  for (const std::string& name : own) shell("mkdir -p $(dirname " + name + "); echo mine >" + name);
+  for (const std::string& name : own) shell("f=" + name + "; mkdir -p $(dirname $f); echo mine >$f");
   succeeds(profile("--att --att-buffer-size 1M -- app launch 1"));
   succeeds(profile("-- app launch 1"));
   EXPECT_EQ(profile("-- true").code, 1);

@@ -30,7 +30,8 @@ class Rocpd : public ReportTest {
                                          const std::string& rest) {
     const results::Database database(file, results::Database::Access::kRead, "test");
     std::vector<std::string> rows;
-    for (results::Statement query(database, "SELECT " + columns + " FROM " + rest); query.next_row();) {
+    results::Statement query(database, "SELECT " + columns + " FROM " + rest);
+    while (query.next_row()) {
       std::string& row = rows.emplace_back(query.text(0));
       for (int i = 1; i <= std::ranges::count(columns, ','); ++i) row += ' ' + query.text(i);
     }
