@@ -13,7 +13,7 @@ using Words = std::vector<uint16_t>;
 struct Page {
   Page(std::vector<uint32_t> head, const Words& map) : bytes(4096) {
     std::memcpy(bytes.data(), head.data(), 4 * head.size());
-    std::memcpy(&bytes[4 * head.size()], map.data(), 2 * map.size());
+    if (!map.empty()) std::memcpy(&bytes[4 * head.size()], map.data(), 2 * map.size());
   }
   aqlprofile_spm_buffer_desc_t descriptor() { return {bytes.data(), bytes.size()}; }
 

@@ -91,7 +91,8 @@ TEST(SimCommand, SaysSoExactlyWhenTheRuntimeDropsAGpu) {
 
 TEST(SimCommand, CopiesBetweenHostAndDevice) {
   for (const char* gpu : {"gfx90a", "gfx942"}) {
-    const Outcome outcome = simulate(gpu, {COPY});
+    // ROCR leaks what its first copy makes.
+    const Outcome outcome = simulate(gpu, {"env", "LSAN_OPTIONS=detect_leaks=0", COPY});
     if (outcome.err.find("does not know") != std::string::npos) continue;
     EXPECT_EQ(outcome.out, "copied\n") << gpu << outcome.err;
   }

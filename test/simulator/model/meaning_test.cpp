@@ -43,7 +43,7 @@ TEST_P(Meaning, ACopyIsOfFlatInstructionsAndPassesEveryCache) {
   EXPECT_EQ(value(work, "SQ_INSTS_FLAT"), 2 * 4096 / lanes());
   EXPECT_EQ(value(work, rdna() ? "SQ_INSTS_TEX_LOAD" : "TCC_BUBBLE"), 0);
   if (!rdna()) return;
-  EXPECT_NEAR(value(work, "GL1C_REQ_MISS"), 4 * 4096 / 128 + 4 * 4096 / 64, 8);
+  EXPECT_NEAR(value(work, "GL1C_REQ_MISS"), 4 * 4096 / 128.0 + 4 * 4096 / 64.0, 8);
 }
 
 TEST_P(Meaning, ALongCopyRunsAtLessThanThePeakBandwidthAndMoreThanHalf) {
