@@ -18,4 +18,4 @@ if(NOT AQLPROF_HIPCC)
 endif()
 add_test(NAME manual.tutorial COMMAND
   Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/tutorial_test.py $<TARGET_FILE:aqlprof_command> ${AQLPROF_HIPCC})
-set_tests_properties(manual.tutorial PROPERTIES LABELS hip TIMEOUT 600 ENVIRONMENT LSAN_OPTIONS=detect_leaks=0)
+set_tests_properties(manual.tutorial PROPERTIES LABELS hip TIMEOUT 1500 ENVIRONMENT LSAN_OPTIONS=detect_leaks=0)

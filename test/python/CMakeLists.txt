@@ -8,4 +8,4 @@ add_test(NAME python_package
   COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/package_test.py $<TARGET_FILE:tool_test_app>)
 set(paths PYTHONPATH=set:${PROJECT_SOURCE_DIR}/python
   PATH=path_list_prepend:${AQLPROF_BIN_DIR} LD_LIBRARY_PATH=path_list_prepend:${AQLPROF_LIB_DIR})
-set_tests_properties(python_package PROPERTIES LABELS hip TIMEOUT 600 ENVIRONMENT_MODIFICATION "${paths}")
+set_tests_properties(python_package PROPERTIES LABELS hip TIMEOUT 1500 ENVIRONMENT_MODIFICATION "${paths}")

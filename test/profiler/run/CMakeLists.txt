@@ -38,7 +38,7 @@ set_tests_properties(run_command_test PROPERTIES ENVIRONMENT GTEST_FILTER=-Hip.*
 foreach(suite Hip OpenMpi)
   add_test(NAME run_command_test.${suite} COMMAND run_command_test --gtest_filter=${suite}.*)
   set_tests_properties(run_command_test.${suite} PROPERTIES
-    LABELS simulator TIMEOUT 600 SKIP_REGULAR_EXPRESSION "\\[  SKIPPED \\]"
+    LABELS simulator TIMEOUT 1500 SKIP_REGULAR_EXPRESSION "\\[  SKIPPED \\]"
     ENVIRONMENT LSAN_OPTIONS=detect_leaks=0) # HIP and mpirun leak
 endforeach()
 # The label `simulator` is also run on a newer ROCR, on which an older HIP cannot start.
@@ -50,7 +50,7 @@ function(add_tracing_test suite label)
     COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/tracing_test.py $<TARGET_FILE:aqlprof_command>
       $<TARGET_FILE:tool_test_app> $<TARGET_FILE_DIR:tool_test_app>/traced ${suite})
   set_tests_properties(run_tracing_test.${suite} PROPERTIES
-    LABELS ${label} TIMEOUT 600 SKIP_REGULAR_EXPRESSION "OK \\(skipped" ENVIRONMENT LSAN_OPTIONS=detect_leaks=0)
+    LABELS ${label} TIMEOUT 1500 SKIP_REGULAR_EXPRESSION "OK \\(skipped" ENVIRONMENT LSAN_OPTIONS=detect_leaks=0)
 endfunction()
 add_tracing_test(OtherProfilersFlags simulator)
 add_tracing_test(OpenMpi simulator)

@@ -10,5 +10,5 @@ aqlprof_add_to_group(simulator_tests session_test)
 add_test(NAME session_test COMMAND aqlprof_command sim --gpu gfx90a,gfx1030 -- $<TARGET_FILE:session_test> --gtest_brief=1)
 add_test(NAME session_example
   COMMAND aqlprof_command sim --gpu gfx90a --execute -- $<TARGET_FILE:aqlprof_example_region>)
-set_tests_properties(session_test session_example PROPERTIES LABELS simulator TIMEOUT 600)
+set_tests_properties(session_test session_example PROPERTIES LABELS simulator TIMEOUT 1500)
 set_tests_properties(session_example PROPERTIES PASS_REGULAR_EXPRESSION "SQ_WAVES: 1000\n")

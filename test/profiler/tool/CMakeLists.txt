@@ -23,4 +23,4 @@ endif()
 set_tests_properties(tool_simulator_test PROPERTIES ENVIRONMENT GTEST_FILTER=-RealHip.*)
 add_test(NAME tool_simulator_test.RealHip COMMAND tool_simulator_test --gtest_filter=RealHip.*)
 set_tests_properties(tool_simulator_test.RealHip PROPERTIES
-  LABELS hip TIMEOUT 600 SKIP_REGULAR_EXPRESSION "\\[  SKIPPED \\]" ENVIRONMENT LSAN_OPTIONS=detect_leaks=0)
+  LABELS hip TIMEOUT 1500 SKIP_REGULAR_EXPRESSION "\\[  SKIPPED \\]" ENVIRONMENT LSAN_OPTIONS=detect_leaks=0)

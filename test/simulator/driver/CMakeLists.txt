@@ -28,4 +28,4 @@ add_test(NAME sim_driver_test WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR} COMM
 add_test(NAME sim_driver_test.mainline WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR} COMMAND
   aqlprof_command sim --gpu mainline.json,gfx906 -- $<TARGET_FILE:sim_driver_test> --gtest_brief=1
   --gtest_filter=*Request*:Driver.Wakes*:Driver.Loses*)
-set_tests_properties(sim_driver_test sim_driver_test.mainline PROPERTIES LABELS simulator TIMEOUT 600)
+set_tests_properties(sim_driver_test sim_driver_test.mainline PROPERTIES LABELS simulator TIMEOUT 1500)

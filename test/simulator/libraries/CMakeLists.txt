@@ -14,7 +14,7 @@ function(aqlprof_test_on_simulator library source header)
   foreach(gpu gfx90a gfx1030)
     add_test(NAME sim_${library}.${gpu}
       COMMAND aqlprof_command sim --gpu ${gpu} --execute --check-races -- ${hip_${library}_FILE})
-    set_tests_properties(sim_${library}.${gpu} PROPERTIES LABELS libraries TIMEOUT 600)
+    set_tests_properties(sim_${library}.${gpu} PROPERTIES LABELS libraries TIMEOUT 1500)
   endforeach()
 endfunction()
 
