@@ -20,6 +20,7 @@ class Aqlprof(CMakePackage):
     depends_on("c", type="build")
     depends_on("cxx", type="build")
     depends_on("cmake@3.22:", type="build")
+    depends_on("pkgconfig", when="+tools", type="build")
     # From 6.3 on, ROCR brings hsakmt with it.
     depends_on("hsa-rocr-dev@6.3:")
     for library in ("cli11", "fmt@9:", "libdrm", "nlohmann-json", "numactl", "re2", "sqlite",
