@@ -1,4 +1,5 @@
 // The library's stream packets, run on the simulated GPU and read by the library's decoder.
+#include <algorithm>
 #include <map>
 #include <tuple>
 #include <vector>
