@@ -1,6 +1,5 @@
 find_path(LIBDRM_INCLUDE_DIR amdgpu_drm.h PATH_SUFFIXES libdrm REQUIRED)
 find_library(LIBDRM_AMDGPU drm_amdgpu REQUIRED)
-find_package(Threads REQUIRED)
 
 aqlprof_add_part(run
   collection.cpp driver.cpp dry_packets.cpp gpus.cpp hazards.cpp input_file.cpp job_file.cpp launcher.cpp machine.cpp

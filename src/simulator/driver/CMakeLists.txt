@@ -1,4 +1,3 @@
-find_package(Threads REQUIRED)
 find_path(LIBDRM_INCLUDE_DIR amdgpu_drm.h PATH_SUFFIXES libdrm REQUIRED)
 
 aqlprof_add_plugin(aqlprof-sim

@@ -21,7 +21,6 @@ target_compile_definitions(run_command_test PRIVATE HSA_APP="$<TARGET_FILE:tool_
 add_dependencies(run_command_test
   aqlprof_command aqlprof-redirect aqlprof-sim aqlprof-tool run_other_library run_other_profiler tool_test_app)
 
-find_program(AQLPROF_HIPCC hipcc DOC "Builds the HIP program that the tests profile")
 set(hip_app "")
 if(AQLPROF_HIPCC)
   set(hip_app ${CMAKE_CURRENT_BINARY_DIR}/hip_streams)

@@ -40,7 +40,6 @@ target_compile_options(tool_test_app PRIVATE -O0)
 add_dependencies(tool_test_app tool_test_kernels)
 set(tool_test_kernels_DIR ${tool_test_kernels_DIR} PARENT_SCOPE)
 
-find_program(AQLPROF_HIPCC hipcc DOC "Builds the HIP programs that the tests profile")
 if(AQLPROF_HIPCC)
   set(roctx $<TARGET_FILE_DIR:tool_test_roctx>)
   add_custom_command(OUTPUT traced DEPENDS traced.hip tool_test_roctx VERBATIM
