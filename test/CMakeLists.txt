@@ -9,6 +9,7 @@ foreach(folder support library/hw library/pm4 library/api library/stream)
   add_subdirectory(${folder})
 endforeach()
 if(AQLPROF_BUILD_TOOLS)
+  target_link_libraries(aqlprof_test_support INTERFACE aqlprof_shared_fmt)
   foreach(folder
       base profiler/writers
       isa simulator/execute simulator/gpu simulator/model simulator/driver simulator/checks simulator/libraries simulator/speed

@@ -6,7 +6,7 @@ endif()
 add_executable(end_to_end_test
   rig.cpp v2_counters.cpp rocprofiler_sdk_test.cpp rocprofiler_v1_test.cpp stream_test.cpp trace_test.cpp)
 target_link_libraries(end_to_end_test PRIVATE
-  aqlprof_decode aqlprof_hsa_app aqlprof_test_support hsa-amd-aqlprofile64 fmt::fmt-header-only GTest::gmock)
+  aqlprof_decode aqlprof_hsa_app aqlprof_test_support hsa-amd-aqlprofile64 GTest::gmock)
 target_compile_options(end_to_end_test PRIVATE -O0)
 add_dependencies(end_to_end_test aqlprof_command aqlprof-sim)
 

@@ -7,7 +7,7 @@ add_executable(aqlprof_command
 target_link_libraries(aqlprof_command PRIVATE
   aqlprof_analysis aqlprof_decode aqlprof_metrics aqlprof_writers aqlprof_run aqlprof_selftest aqlprof_sim_launch
   aqlprof_diff aqlprof_monitor aqlprof hsa-amd-aqlprofile64
-  CLI11::CLI11 fmt::fmt-header-only nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
+  CLI11::CLI11 ${CMAKE_DL_LIBS})
 target_compile_definitions(aqlprof_command PRIVATE AQLPROF_VERSION="${PROJECT_VERSION}")
 
 file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})

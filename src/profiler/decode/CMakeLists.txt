@@ -5,4 +5,4 @@ aqlprof_add_part(decode
 # Apart, since it needs the disassembler and the C API does not.
 aqlprof_add_part(paths
   code_map.cpp footprint.cpp instruction_stats.cpp matching.cpp paths.cpp program.cpp
-  USES aqlprof_decode aqlprof_isa)
+  USES aqlprof_decode aqlprof_isa aqlprof_shared_fmt)

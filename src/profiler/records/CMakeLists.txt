@@ -7,4 +7,4 @@ target_compile_definitions(aqlprof_protocol PRIVATE AQLPROF_VERSION="${PROJECT_V
 
 # That, and what only the command may bring: LLVM and RE2.
 aqlprof_add_part(records kernel_matcher.cpp kernel_name.cpp name_server.cpp
-  USES aqlprof_protocol aqlprof_llvm_demangle PkgConfig::RE2 Threads::Threads)
+  USES aqlprof_protocol aqlprof_llvm_demangle aqlprof_shared_fmt PkgConfig::RE2 Threads::Threads)

@@ -8,7 +8,7 @@ aqlprof_add_part(run
   spm_passes.cpp trace_parameters.cpp
   USES aqlprof_analysis
     aqlprof_decode aqlprof_metrics aqlprof_writers aqlprof_sim_launch aqlprof_records aqlprof_hw hsa-amd-aqlprofile64
-    fmt::fmt-header-only ${LIBDRM_AMDGPU} nlohmann_json::nlohmann_json Threads::Threads yaml-cpp)
+    ${LIBDRM_AMDGPU} nlohmann_json::nlohmann_json Threads::Threads yaml-cpp)
 target_include_directories(aqlprof_run SYSTEM PRIVATE ${LIBDRM_INCLUDE_DIR})
 # For the library to find: see dry_packets.cpp.
 target_link_options(aqlprof_run INTERFACE LINKER:--export-dynamic-symbol=hsa_agent_get_info)

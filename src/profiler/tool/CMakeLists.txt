@@ -1,6 +1,6 @@
 # What it takes to run the library's packets on a GPU of the program's own runtime.
 aqlprof_add_part(gpu_access device_lock.cpp enable_packet.cpp gpu_memory.cpp hardware_queue.cpp runtime.cpp
-  USES hsa-amd-aqlprofile64 fmt::fmt-header-only)
+  USES hsa-amd-aqlprofile64 aqlprof_fmt)
 # Without it, hsa_api_trace.h looks for its neighbours in a folder that is not installed.
 target_compile_definitions(aqlprof_gpu_access PUBLIC AMD_INTERNAL_BUILD)
 

@@ -3,4 +3,4 @@ aqlprof_add_part(sim_gpu
   floorplan.cpp memory.cpp pattern.cpp register_map.cpp targets.cpp tokens.cpp
   trace_unit.cpp tracer.cpp waves.cpp
   stream_lanes.cpp stream_ring.cpp streamer.cpp
-  USES aqlprof_pm4 fmt::fmt-header-only)
+  USES aqlprof_pm4 aqlprof_fmt)
