@@ -70,9 +70,9 @@ RegisterMap register_map(const Target& target, const DriverFacts& facts) {
     return discovered.empty() ? built_in : discovered;
   };
   RegisterMap map;
-  map.add(header(target.gc_header), bases(facts.gc_bases, target.family.gc_bases));
+  map.add(target.gc_header, bases(facts.gc_bases, target.family.gc_bases));
   if (!target.family.athub_header.empty()) {
-    map.add(header(target.family.athub_header), bases(facts.athub_bases, target.family.athub_bases));
+    map.add(target.family.athub_header, bases(facts.athub_bases, target.family.athub_bases));
   }
   return map;
 }

@@ -12,12 +12,6 @@ uint32_t Field::put(uint64_t value) const {
   return static_cast<uint32_t>(value) << std::countr_zero(mask);
 }
 
-const Header& header(std::string_view name) {
-  const auto found = std::ranges::find(headers(), name, &Header::name);
-  if (found == headers().end()) throw std::invalid_argument(text("there is no register header ", name));
-  return *found;
-}
-
 const Field* Register::find(std::string_view field) const {
   const auto found = std::ranges::find(fields, field, &Field::name);
   return found == fields.end() ? nullptr : &*found;
@@ -43,8 +37,11 @@ uint32_t Register::encode_known(std::initializer_list<FieldValue> values) const 
   return word;
 }
 
-void RegisterMap::add(const Header& header, std::span<const uint32_t> segment_bases) {
-  for (const RegisterSpec& spec : header.registers) {
+void RegisterMap::add(std::string_view header, std::span<const uint32_t> segment_bases) {
+  const size_t bit = std::ranges::find(header_names(), header) - header_names().begin();
+  if (bit == header_names().size()) throw std::invalid_argument(text("there is no register header ", header));
+  for (const RegisterSpec& spec : register_specs()) {
+    if ((spec.headers >> bit & 1) == 0) continue;
     // IP discovery lists a segment that does not exist with base 0.
     if (spec.segment >= segment_bases.size() || segment_bases[spec.segment] == 0) continue;
     by_name_.push_back({spec.name, segment_bases[spec.segment] + spec.offset, spec.fields});

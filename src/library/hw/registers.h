@@ -25,22 +25,17 @@ struct FieldValue {
   uint64_t value = 1;
 };
 
-// A register as a header declares it: at an offset from the base of one of its IP block's segments.
+// A register as some headers declare it: at an offset from the base of one of its IP block's segments.
 struct RegisterSpec {
   std::string_view name;
   uint32_t segment;
   uint32_t offset;
   std::span<const Field> fields;  // from bit 0 upwards
+  uint32_t headers;               // a bit for each position in header_names()
 };
 
-struct Header {
-  std::string_view name;  // such as gc_9_4_3
-  std::span<const RegisterSpec> registers;
-};
-
-std::span<const Header> headers();
-// Throws if there is no such header.
-const Header& header(std::string_view name);
+std::span<const RegisterSpec> register_specs();
+std::span<const std::string_view> header_names();  // such as gc_9_4_3
 
 // A register of one chip. Naming a field that it lacks throws.
 struct Register {
@@ -62,8 +57,9 @@ struct Register {
 // The registers of one chip.
 class RegisterMap {
  public:
-  // Leaves out the registers of segments that have no base. Invalidates earlier results.
-  void add(const Header& header, std::span<const uint32_t> segment_bases);
+  // Leaves out the registers of segments that have no base. Invalidates earlier results. Throws if there is
+  // no such header.
+  void add(std::string_view header, std::span<const uint32_t> segment_bases);
 
   const Register* find(std::string_view name) const;
   const Register* at(uint32_t address) const;

@@ -17,23 +17,16 @@ constexpr std::array<uint32_t, 2> kRdnaAthubBases = {0xC00, 0x2408C00};
 
 RegisterMap::RegisterMap(const Target& target) {
   const bool gfx9 = target.generation == Generation::kGfx9;
-  all_.add(hw::header(target.gc_header), gfx9 ? kGfx9GcBases : kRdnaGcBases);
+  all_.add(target.gc_header, gfx9 ? kGfx9GcBases : kRdnaGcBases);
   if (target.athub_header.empty()) return;
   for (hw::RegisterMap* map : {&all_, &io_die_}) {
-    map->add(hw::header(target.athub_header), gfx9 ? kGfx9AthubBases : kRdnaAthubBases);
+    map->add(target.athub_header, gfx9 ? kGfx9AthubBases : kRdnaAthubBases);
   }
-}
-
-std::optional<uint32_t> RegisterMap::find(std::string_view name) const {
-  const hw::Register* found = all_.find(name);
-  if (found == nullptr) return std::nullopt;
-  return found->address;
 }
 
 Bits RegisterMap::field(std::string_view name, std::string_view field) const {
   const hw::Register* owner = all_.find(name);
-  const hw::Field* found = owner != nullptr ? owner->find(field) : nullptr;
-  return {found != nullptr ? found->mask : 0};
+  return owner != nullptr ? Word{*owner}.field(field) : Bits{};
 }
 
 Bits RegisterMap::lowest_field(std::string_view name) const { return {all_[name].fields.front().mask}; }
