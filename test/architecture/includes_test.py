@@ -12,7 +12,7 @@ PM4_DISASSEMBLER = ("library/pm4/disassemble.h", "library/pm4/format.h")
 # What the files of a folder may include from other wings.
 MAY_USE = {
     "isa/": ("base/", TARGETS),
-    "profiler/": ("base/", "isa/", TARGETS, "simulator/launch/"),
+    "profiler/": ("base/", "isa/", TARGETS, "library/hw/agent_attributes.h", "simulator/launch/"),
     "profiler/c_api/disassemble.cpp": (*PM4_DISASSEMBLER, "library/hw/chip.h", "library/hw/message.h"),
     "simulator/": ("base/", "isa/", "library/hw/registers.h", *PM4_DISASSEMBLER),
 }

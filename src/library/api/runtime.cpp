@@ -6,23 +6,13 @@
 #include <string_view>
 
 #include "library/api/errors.h"
+#include "library/hw/agent_attributes.h"
 #include "library/hw/message.h"
 
 namespace aqlprof::api {
 namespace {
 
 using GetInfo = hsa_status_t (*)(hsa_agent_t, uint32_t, void*);
-
-// AMD's attributes, by number, since older headers lack some.
-enum AgentAttribute : uint32_t {
-  kComputeUnits = 0xA002,
-  kPciLocation = 0xA006,
-  kShaderEngines = 0xA00C,
-  kArraysPerEngine = 0xA00D,
-  kPciDomain = 0xA00F,
-  kTimestampFrequency = 0xA016,
-  kXccs = 0xA111,
-};
 
 // The library does not link ROCR. Python wheels bundle their own and load it privately, and linking would
 // bring a second, uninitialised copy into their process.
@@ -64,14 +54,14 @@ AgentRecord describe(hsa_agent_t agent) {
   if (device != HSA_DEVICE_TYPE_GPU) throw std::runtime_error(text("agent ", name, " is not a GPU"));
 
   AgentRecord record{.target = name, .pci = PciAddress{}, .from_runtime = true};
-  ask(kComputeUnits, record.topology.compute_units);
-  ask(kShaderEngines, record.topology.engines);
-  ask(kArraysPerEngine, record.topology.arrays_per_engine);
-  ask(kPciDomain, record.pci->domain);
-  ask(kPciLocation, record.pci->location);
+  ask(hw::kAgentCus, record.topology.compute_units);
+  ask(hw::kAgentEngines, record.topology.engines);
+  ask(hw::kAgentArraysPerEngine, record.topology.arrays_per_engine);
+  ask(hw::kAgentPciDomain, record.pci->domain);
+  ask(hw::kAgentPciLocation, record.pci->location);
   // Older runtimes know neither of these.
-  if (get_info(agent, kXccs, &record.topology.xccs) != HSA_STATUS_SUCCESS) record.topology.xccs = 1;
-  if (uint64_t hertz = 0; get_info(agent, kTimestampFrequency, &hertz) == HSA_STATUS_SUCCESS) {
+  if (get_info(agent, hw::kAgentXccs, &record.topology.xccs) != HSA_STATUS_SUCCESS) record.topology.xccs = 1;
+  if (uint64_t hertz = 0; get_info(agent, hw::kAgentTimestampFrequency, &hertz) == HSA_STATUS_SUCCESS) {
     record.clock_khz = hertz / 1000;
   }
   return record;

@@ -8,22 +8,13 @@
 #include <stdexcept>
 #include <string>
 
+#include "library/hw/agent_attributes.h"
 #include "library/hw/target.h"
 
 namespace aqlprof::capi {
 namespace {
 
 using AgentQuery = hsa_status_t (*)(hsa_agent_t, uint32_t, void*);
-
-// AMD's attributes, by number, since older headers lack some.
-enum AmdAttribute : uint32_t {
-  kCus = 0xA002,
-  kLocation = 0xA006,
-  kEngines = 0xA00C,
-  kArrays = 0xA00D,
-  kDomain = 0xA00F,
-  kXccCount = 0xA111
-};
 
 // The runtime is the program's own, and may have been loaded privately.
 AgentQuery loaded_runtime() {
@@ -52,12 +43,12 @@ metrics::Topology as_runtime_says(hsa_agent_t agent) {
   if (device != HSA_DEVICE_TYPE_GPU) throw std::invalid_argument(fmt::format("agent {} is not a GPU", name));
 
   metrics::Topology topology{name};
-  ask(kCus, &topology.cu_count);
-  ask(kEngines, &topology.se_count);
-  ask(kArrays, &topology.arrays_per_se);
-  ask(kDomain, &topology.pci_domain);
-  ask(kLocation, &topology.pci_location);
-  if (query(agent, kXccCount, &topology.xcc_count) != HSA_STATUS_SUCCESS) topology.xcc_count = 1;
+  ask(hw::kAgentCus, &topology.cu_count);
+  ask(hw::kAgentEngines, &topology.se_count);
+  ask(hw::kAgentArraysPerEngine, &topology.arrays_per_se);
+  ask(hw::kAgentPciDomain, &topology.pci_domain);
+  ask(hw::kAgentPciLocation, &topology.pci_location);
+  if (query(agent, hw::kAgentXccs, &topology.xcc_count) != HSA_STATUS_SUCCESS) topology.xcc_count = 1;
   return topology;
 }
 

@@ -1,13 +1,12 @@
 #include "profiler/run/dry_packets.h"
 
-#include <hsa/hsa_ext_amd.h>
-
 #include <algorithm>
 #include <bit>
 #include <cstring>
 #include <memory>
 #include <stdexcept>
 
+#include "library/hw/agent_attributes.h"
 #include "profiler/metrics/library_event.h"
 
 namespace aqlprof::run {
@@ -155,7 +154,7 @@ DryPackets trace_packets(const metrics::Topology& gpu, std::span<const records::
 extern "C" [[gnu::visibility("default")]] hsa_status_t hsa_agent_get_info(hsa_agent_t agent,
                                                                           hsa_agent_info_t attribute,
                                                                           void* value) {
-  constexpr uint32_t kXccs = 0xA111;  // older headers lack it
+  namespace hw = aqlprof::hw;
   const auto& gpu = *reinterpret_cast<const aqlprof::metrics::Topology*>(agent.handle);
   const auto answer = [&](uint32_t number) { return aqlprof::run::DryRun::copy(value, &number, 4, nullptr); };
   uint32_t question = 0;  // AMD's lie outside the range of the enum
@@ -166,16 +165,16 @@ extern "C" [[gnu::visibility("default")]] hsa_status_t hsa_agent_get_info(hsa_ag
       return HSA_STATUS_SUCCESS;
     case HSA_AGENT_INFO_DEVICE:
       return answer(HSA_DEVICE_TYPE_GPU);
-    case HSA_AMD_AGENT_INFO_COMPUTE_UNIT_COUNT:
+    case hw::kAgentCus:
       return answer(gpu.cu_count);
-    case HSA_AMD_AGENT_INFO_NUM_SHADER_ENGINES:
+    case hw::kAgentEngines:
       return answer(gpu.se_count);
-    case HSA_AMD_AGENT_INFO_NUM_SHADER_ARRAYS_PER_SE:
+    case hw::kAgentArraysPerEngine:
       return answer(gpu.arrays_per_se);
-    case HSA_AMD_AGENT_INFO_DOMAIN:
-    case HSA_AMD_AGENT_INFO_BDFID:
+    case hw::kAgentPciDomain:
+    case hw::kAgentPciLocation:
       return answer(aqlprof::run::kNoPciDomain);
-    case kXccs:
+    case hw::kAgentXccs:
       return answer(gpu.xcc_count);
     default:
       return HSA_STATUS_ERROR_INVALID_ARGUMENT;
