@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "library/api/abi.h"
+#include "library/api/errors.h"
 
 namespace aqlprof::api {
 
@@ -13,6 +13,14 @@ struct Resource {
 };
 
 aqlprofile_handle_t publish(std::shared_ptr<Resource> resource);
+// An API call that gives a handle for what `make` returns, or none if that throws.
+hsa_status_t create(aqlprofile_handle_t* handle, auto&& make) {
+  return guard([&] {
+    *required(handle, "the place for the handle") = {};
+    *handle = publish(make());
+  });
+}
+
 // Ignores an unknown handle.
 void retire(aqlprofile_handle_t handle);
 // Throws if the handle is unknown or of another kind.

@@ -67,8 +67,7 @@ hsa_status_t aqlprofile_pmc_create_packets(aqlprofile_handle_t* created,
                                            aqlprofile_memory_alloc_callback_t allocate,
                                            aqlprofile_memory_dealloc_callback_t release,
                                            aqlprofile_memory_copy_t copy, void* user) {
-  return guard([&] {
-    *required(created, "the place for the handle") = {};
+  return create(created, [&] {
     required(packets, "the place for the packets");
     const Allocator memory(allocate, release, copy, user);
     const pmc::Plan plan = plan_counters(request);
@@ -90,7 +89,7 @@ hsa_status_t aqlprofile_pmc_create_packets(aqlprofile_handle_t* created,
     pm4::fill_aql(&packets->start_packet, plan.chip(), commands, start);
     pm4::fill_aql(&packets->read_packet, plan.chip(), commands, read);
     pm4::fill_aql(&packets->stop_packet, plan.chip(), commands, stop);
-    *created = publish(std::move(set));
+    return set;
   });
 }
 

@@ -124,8 +124,7 @@ hsa_status_t aqlprofile_spm_create_packets(aqlprofile_handle_t* created,
                                            aqlprofile_spm_buffer_desc_t* descriptor,
                                            aqlprofile_spm_aql_packets_t* packets,
                                            aqlprofile_spm_profile_t request, size_t /*flags*/) {
-  return guard([&] {
-    *required(created, "the place for the handle") = {};
+  return create(created, [&] {
     *required(descriptor, "the place for the descriptor") = {};
     required(packets, "the place for the packets");
     const hw::Chip& chip = streaming_chip(request.aql_agent);
@@ -152,7 +151,7 @@ hsa_status_t aqlprofile_spm_create_packets(aqlprofile_handle_t* created,
     *descriptor = {owner->memory.get(), stream::kDescriptorBytes};
     pm4::fill_aql(&packets->start_packet, chip, address_of(owner->commands.get()), start);
     pm4::fill_aql(&packets->stop_packet, chip, address_of(owner->commands.get()), stop);
-    *created = publish(std::move(owner));
+    return owner;
   });
 }
 

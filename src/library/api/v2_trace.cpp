@@ -96,8 +96,7 @@ hsa_status_t aqlprofile_att_create_packets(aqlprofile_handle_t* created,
                                            aqlprofile_memory_alloc_callback_t allocate,
                                            aqlprofile_memory_dealloc_callback_t release,
                                            aqlprofile_memory_copy_t copy, void* user) {
-  return guard([&] {
-    *required(created, "the place for the handle") = {};
+  return create(created, [&] {
     required(packets, "the place for the packets");
     const Allocator memory(allocate, release, copy, user);
     const hw::Chip& chip = chip_of(request.agent);
@@ -116,7 +115,7 @@ hsa_status_t aqlprofile_att_create_packets(aqlprofile_handle_t* created,
 
     pm4::fill_aql(&packets->start_packet, chip, address_of(trace->commands.get()), start);
     pm4::fill_aql(&packets->stop_packet, chip, address_of(trace->commands.get()), stop);
-    *created = publish(std::move(trace));
+    return trace;
   });
 }
 
@@ -146,8 +145,7 @@ hsa_status_t aqlprofile_att_codeobj_marker(Packet* marker, aqlprofile_handle_t* 
                                            aqlprofile_att_codeobj_data_t object,
                                            aqlprofile_memory_alloc_callback_t allocate,
                                            aqlprofile_memory_dealloc_callback_t release, void* user) {
-  return guard([&] {
-    *required(created, "the place for the handle") = {};
+  return create(created, [&] {
     required(marker, "the place for the packet");
     const Allocator memory(allocate, release, copy_on_host, user);
     pm4::Writer out(chip_of(object.agent));
@@ -157,7 +155,7 @@ hsa_status_t aqlprofile_att_codeobj_marker(Packet* marker, aqlprofile_handle_t* 
     auto owner = std::make_shared<Marker>(
         Marker{{Resource::Kind::kMarker}, memory.upload(out, AQLPROFILE_MEMORY_HINT_NONE)});
     pm4::fill_aql(marker, out.chip, address_of(owner->commands.get()), stream);
-    *created = publish(std::move(owner));
+    return owner;
   });
 }
 
