@@ -1,4 +1,4 @@
-aqlprof_add_part(sim_events events.cpp events_gfx9.cpp events_rdna.cpp)
+aqlprof_add_part(sim_events events.cpp)
 
 aqlprof_add_part(sim_model
   access_counts.cpp coalescer.cpp instruction_counts.cpp lds_banks.cpp

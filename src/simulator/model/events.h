@@ -1,8 +1,9 @@
 // The hardware events that the model knows. Their ids owe nothing to the profiler's catalogue.
 #pragma once
 
-#include <array>
 #include <cstdint>
+#include <initializer_list>
+#include <optional>
 #include <span>
 #include <string_view>
 
@@ -26,19 +27,19 @@ constexpr uint32_t divisor(Reading reading, gpu::Generation generation) {
   return reading == kPer64 ? 64 : reading == kPer512 ? 512 : 1;
 }
 
-inline constexpr int16_t kNo = -1;
-
 struct Event {
-  std::string_view name;       // starts with its block's
-  std::array<int16_t, 6> ids;  // by design, from kVega or from kRdna1
+  std::string_view name;  // starts with its block's
+  // One for each design, from kVega and from kRdna1. A single one holds for all, and none means that all lack
+  // it.
+  std::initializer_list<int16_t> gfx9_ids, rdna_ids;
   Stat stat;
   Reading reading = kSum;
 
+  std::optional<uint32_t> id_on(gpu::Design design) const;
   std::string_view block() const { return name.starts_with("SQC_") ? "SQ" : name.substr(0, name.find('_')); }
 };
 
-std::span<const Event> gfx9_events();
-std::span<const Event> rdna_events();
+std::span<const Event> all_events();
 
 // Null for an event that is not modelled.
 const Event* find_event(const gpu::Target& target, std::string_view block, uint32_t id);

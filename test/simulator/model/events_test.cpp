@@ -83,15 +83,19 @@ TEST_P(Catalogued, MetricsUseOnlyCountersThatAreModelled) {
 }
 
 TEST(Events, ShareNoIdWithinABlock) {
-  for (const auto& [events, designs] : {std::pair(gfx9_events(), 6), std::pair(rdna_events(), 4)}) {
-    for (int design = 0; design < designs; ++design) {
-      std::set<std::pair<std::string_view, int>> seen;
-      for (const Event& event : events) {
-        if (event.ids[design] == kNo) continue;
-        EXPECT_TRUE(seen.emplace(event.block(), event.ids[design]).second)
-            << event.name << ", column " << design;
-      }
+  for (int design = 0; design <= static_cast<int>(gpu::Design::kRdna4); ++design) {
+    std::set<std::pair<std::string_view, uint32_t>> seen;
+    for (const Event& event : all_events()) {
+      const auto id = event.id_on(static_cast<gpu::Design>(design));
+      EXPECT_TRUE(!id || seen.emplace(event.block(), *id).second) << event.name << ", design " << design;
     }
+  }
+}
+
+TEST(Events, HaveAnIdForEachDesignOrOneForAll) {
+  for (const Event& event : all_events()) {
+    EXPECT_TRUE(event.gfx9_ids.size() <= 1 || event.gfx9_ids.size() == 6) << event.name;
+    EXPECT_TRUE(event.rdna_ids.size() <= 1 || event.rdna_ids.size() == 4) << event.name;
   }
 }
 
