@@ -36,21 +36,12 @@ Bus::Bus(const Floorplan& plan) : registers_(plan.target()), selections_(plan.si
 }
 
 void Bus::on_read(std::string_view name, Reader reader) {
-  if (const auto address = registers_.find(name)) ports_[*address].read = std::move(reader);
+  if (const hw::Register* known = registers_.find(name)) ports_[known->address].read = std::move(reader);
 }
 
 void Bus::on_write(std::string_view name, Writer writer) {
-  if (const auto address = registers_.find(name)) ports_[*address].write = std::move(writer);
-}
-
-void Bus::also_on_write(std::string_view name, Writer writer) {
-  const auto address = registers_.find(name);
-  if (!address) return;
-  Writer& attached = ports_[*address].write;
-  attached = [first = std::move(attached), second = std::move(writer)](const Access& access, uint32_t value) {
-    if (first) first(access, value);
-    second(access, value);
-  };
+  if (const hw::Register* known = registers_.find(name))
+    ports_[known->address].writers.push_back(std::move(writer));
 }
 
 const Bus::Port& Bus::route(uint64_t address, Access& access) const {
@@ -74,8 +65,7 @@ uint32_t Bus::read(const Origin& origin, uint32_t xcc, uint64_t address) {
 void Bus::write(const Origin& origin, uint32_t xcc, uint64_t address, uint32_t value) {
   Access access = selections_[xcc];
   access.origin = origin;
-  const Port& port = route(address, access);
-  if (port.write) port.write(access, value);
+  for (const Writer& writer : route(address, access).writers) writer(access, value);
 }
 
 bool Bus::broadcasts(uint32_t xcc) const {

@@ -13,6 +13,9 @@
 
 namespace aqlprof::sim::gpu {
 
+// Below a WGP, the instance index is WGP * 4 + instance.
+inline constexpr uint32_t kIndicesPerWgp = 4;
+
 // One level of GRBM_GFX_INDEX. A read ignores `all`.
 struct Selector {
   uint32_t index = 0;
@@ -36,6 +39,14 @@ struct Access {
   Selector engine;
   Selector array;
   Selector instance;
+
+  // Whether a write goes to this copy of a block in the XCCs.
+  bool reaches(const Block& block, const Place& place) const {
+    const bool indexed = block.level == Level::kWgp || block.instances != kUnindexed;
+    return xcc == place.xcc && (!indexed || instance.selects(place.wgp * kIndicesPerWgp + place.instance)) &&
+           (block.level < Level::kEngine || engine.selects(place.engine)) &&
+           (block.level < Level::kArray || array.selects(place.array));
+  }
 };
 
 class Bus {
@@ -49,11 +60,9 @@ class Bus {
   const RegisterMap& registers() const { return registers_; }
 
   // These do nothing if the chip has no such register. One that nothing is attached to ignores writes
-  // and reads 0.
+  // and reads 0. Several parts may take its writes.
   void on_read(std::string_view name, Reader reader);
   void on_write(std::string_view name, Writer writer);
-  // For a register that another part has attached to already.
-  void also_on_write(std::string_view name, Writer writer);
 
   // `address` is in dwords, and its upper bits may name an I/O die.
   uint32_t read(const Origin& origin, uint32_t xcc, uint64_t address);
@@ -64,7 +73,7 @@ class Bus {
  private:
   struct Port {
     Reader read;
-    Writer write;
+    std::vector<Writer> writers;
     bool on_io_die = false;
   };
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <compare>
 #include <cstring>
 #include <utility>
 
@@ -62,10 +63,14 @@ bool is_register(uint32_t space) { return space == kRegister || space == kPerfCo
 bool is_memory(uint32_t space) { return space == kSyncedMemory || space == kL2Memory; }
 
 bool wait_is_over(uint32_t function, uint32_t value, uint32_t reference) {
-  const std::array outcomes = {
-      true,
-      value<reference, value <= reference, value == reference, value != reference, value >= reference, value>
-          reference};
+  const auto order = value <=> reference;
+  const std::array outcomes = {true,
+                               std::is_lt(order),
+                               std::is_lteq(order),
+                               std::is_eq(order),
+                               std::is_neq(order),
+                               std::is_gteq(order),
+                               std::is_gt(order)};
   if (function >= outcomes.size()) throw Fault(fmt::format("unknown comparison {}", function));
   return outcomes[function];
 }

@@ -8,18 +8,12 @@
 #include <utility>
 
 namespace aqlprof::sim::gpu {
-namespace {
-
-// Below a WGP, the instance index is WGP * 4 + instance.
-constexpr uint32_t kIndicesPerWgp = 4;
-
-}  // namespace
 
 CounterBank::CounterBank(const Block& block, const Floorplan& plan, Bus& bus,
                          const std::vector<CounterSwitches>& switches,
                          std::function<void(const Access&)> before_select)
     : block_(block), plan_(plan), switches_(switches), before_select_(std::move(before_select)) {
-  self_controlled_ = bus.registers().find(register_name(0, "_CFG")).has_value();
+  self_controlled_ = bus.registers().find(register_name(0, "_CFG")) != nullptr;
   if (self_controlled_) {
     attach_shared_result(bus);
   } else {
@@ -63,14 +57,9 @@ void CounterBank::add_units() {
 template <typename Action>
 void CounterBank::for_selected(const Access& access, Action action) {
   if (block_.level == Level::kIoDie) return action(units_[access.io_die]);
-  const bool indexed = block_.level == Level::kWgp || block_.instances != kUnindexed;
   const size_t per_xcc = units_.size() / extent_.xcc;
   for (Unit& unit : std::span(units_).subspan(access.xcc * per_xcc, per_xcc)) {
-    const Place& place = unit.place;
-    if (indexed && !access.instance.selects(place.wgp * kIndicesPerWgp + place.instance)) continue;
-    if (block_.level >= Level::kEngine && !access.engine.selects(place.engine)) continue;
-    if (block_.level >= Level::kArray && !access.array.selects(place.array)) continue;
-    if (unit.present) action(unit);
+    if (unit.present && access.reaches(block_, unit.place)) action(unit);
   }
 }
 
@@ -129,7 +118,7 @@ void CounterBank::attach_own_results(Bus& bus) {
     const std::string selector = register_name(counter * selects_per_counter, "_SELECT");
     const std::string low = register_name(counter, "_LO");
     const std::string high = register_name(counter, "_HI");
-    if (!registers.find(selector) || !registers.find(low)) return;
+    if (registers.find(selector) == nullptr || registers.find(low) == nullptr) return;
 
     const Bits event = registers.lowest_field(selector);
     const Bits simds = registers.field(selector, "SIMD_MASK");
@@ -144,7 +133,7 @@ void CounterBank::attach_own_results(Bus& bus) {
 
 void CounterBank::attach_shared_result(Bus& bus) {
   const RegisterMap& registers = bus.registers();
-  for (; registers.find(register_name(counters_, "_CFG")); ++counters_) {
+  for (; registers.find(register_name(counters_, "_CFG")) != nullptr; ++counters_) {
     const std::string config = register_name(counters_, "_CFG");
     const Bits event = registers.field(config, "PERF_SEL");
     const Bits enable = registers.field(config, "ENABLE");

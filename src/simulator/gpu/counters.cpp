@@ -34,7 +34,8 @@ Counters::Counters(const Floorplan& plan, Bus& bus)
 }
 
 void Counters::attach_main_switch(Bus& bus) {
-  const char* name = bus.registers().find("CP_PERFMON_CNTL") ? "CP_PERFMON_CNTL" : "CP_CP_PERFMON_CNTL";
+  const char* name =
+      bus.registers().find("CP_PERFMON_CNTL") != nullptr ? "CP_PERFMON_CNTL" : "CP_CP_PERFMON_CNTL";
   const Bits state_field = bus.registers().field(name, "PERFMON_STATE");
   const Bits sample = bus.registers().field(name, "PERFMON_SAMPLE_ENABLE");
   bus.on_write(name, [=, this](const Access& access, uint32_t value) {

@@ -16,7 +16,7 @@ class Counters {
   Counters(const Counters&) = delete;
 
   bool counting() const;
-  bool counts_compute() const { return switches_.front().compute_enabled; }
+  const CounterSwitches& switches(uint32_t xcc) const { return switches_[xcc]; }
   CounterSampling sampling(const Place& engine) const;
   void count(const Activity& activity);
 

@@ -34,7 +34,7 @@ struct Device::State {
         memory(host, silicon.xccs),
         counters(plan, bus),
         tracer(plan, bus, host),
-        streamer(plan, bus, host),
+        streamer(plan, bus, host, counters),
         processor(
             plan, bus, memory, host,
             {[this](QueueId queue) { wait_for_idle(queue); }, [this](uint32_t xcc) { tracer.finish(xcc); }}) {
@@ -114,7 +114,7 @@ Probes Device::probes() {
 
 bool Device::counts_compute() {
   const std::lock_guard lock(state_->mutex);
-  return state_->counters.counts_compute();
+  return state_->counters.switches(0).compute_enabled;
 }
 
 DispatchId Device::begin_dispatch(QueueId queue, const Dispatch& dispatch) {

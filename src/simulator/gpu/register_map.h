@@ -3,7 +3,6 @@
 
 #include <bit>
 #include <cstdint>
-#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -22,7 +21,20 @@ struct Bits {
   }
   // Cuts the value to the field's width, as hardware does.
   constexpr uint32_t with(uint64_t value) const { return value << std::countr_zero(mask) & mask; }
-  constexpr uint32_t all_if(bool set) const { return set ? mask : 0; }
+};
+
+// A value of a register, by the names of its fields.
+struct Word {
+  const hw::Register& owner;
+  uint32_t bits = 0;
+
+  Bits field(std::string_view name) const {
+    const hw::Field* found = owner.find(name);
+    return {found != nullptr ? found->mask : 0};
+  }
+  uint32_t operator[](std::string_view name) const { return field(name).of(bits); }
+  void set(std::string_view name, uint64_t value) { bits |= field(name).with(value); }
+  void fill_if(std::string_view name, bool holds) { set(name, holds ? UINT64_MAX : 0); }
 };
 
 class RegisterMap {
@@ -32,8 +44,7 @@ class RegisterMap {
   std::span<const hw::Register> all() const { return all_.all(); }
   bool is_on_io_die(uint32_t address) const { return io_die_.at(address) != nullptr; }
 
-  // The address, in dwords.
-  std::optional<uint32_t> find(std::string_view name) const;
+  const hw::Register* find(std::string_view name) const { return all_.find(name); }
   Bits field(std::string_view name, std::string_view field) const;
   // In a select register this is the event, under whatever name.
   Bits lowest_field(std::string_view name) const;

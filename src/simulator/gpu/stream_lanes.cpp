@@ -42,13 +42,6 @@ std::string delay_name(const StreamLanes::Wire& wire) {
   return fmt::format("RLC_SPM_{}_PERFMON_SAMPLE_DELAY", wire.delay);
 }
 
-bool reaches(const Access& access, const Block& block, const Place& place) {
-  const bool indexed = block.level == Level::kWgp || block.instances != kUnindexed;
-  return access.xcc == place.xcc && (!indexed || access.instance.selects(place.wgp * 4 + place.instance)) &&
-         (block.level < Level::kEngine || access.engine.selects(place.engine)) &&
-         (block.level < Level::kArray || access.array.selects(place.array));
-}
-
 auto destination_of(const Access& access) {
   const auto level = [](Selector selector) { return selector.all ? UINT32_MAX : selector.index; };
   return std::tuple(access.xcc, level(access.engine), level(access.array), level(access.instance));
@@ -71,8 +64,8 @@ StreamLanes::StreamLanes(const Floorplan& plan, Bus& bus) : plan_(plan), registe
 }
 
 void StreamLanes::listen(Bus& bus, const std::string& name) {
-  if (!registers_.find(name)) return;
-  bus.also_on_write(name, [&writes = writes_[name]](const Access& access, uint32_t value) {
+  if (registers_.find(name) == nullptr) return;
+  bus.on_write(name, [&writes = writes_[name]](const Access& access, uint32_t value) {
     std::erase_if(writes,
                   [&](const Write& old) { return destination_of(old.access) == destination_of(access); });
     writes.push_back({access, value});
@@ -83,7 +76,7 @@ std::optional<uint32_t> StreamLanes::value(const std::string& name, const Block&
                                            const Place& place) const {
   const std::vector<Write>& writes = writes_.at(name);
   const auto last = std::find_if(writes.rbegin(), writes.rend(),
-                                 [&](const Write& write) { return reaches(write.access, block, place); });
+                                 [&](const Write& write) { return write.access.reaches(block, place); });
   return last == writes.rend() ? std::nullopt : std::optional(last->value);
 }
 

@@ -36,29 +36,20 @@ uint64_t total_of(const Activity& activity, const Lane& lane) {
 
 }  // namespace
 
-Streamer::Streamer(const Floorplan& plan, Bus& bus, Host& host)
-    : plan_(plan), registers_(bus.registers()), host_(host) {
-  if (!registers_.find(kStreamControl)) return;
+Streamer::Streamer(const Floorplan& plan, Bus& bus, Host& host, const Counters& counters)
+    : plan_(plan), registers_(bus.registers()), host_(host), counters_(counters) {
+  if (registers_.find(kStreamControl) == nullptr) return;
   lanes_.emplace(plan, bus);
-  xccs_.resize(plan.silicon().xccs, {.clocked = plan.generation() != Generation::kGfx9});
+  xccs_.resize(plan.silicon().xccs);
   bus.on_write(kStreamControl,
                [this](const Access& access, uint32_t value) { xccs_[access.xcc].control = value; });
   bus.on_write(kSegmentSizes,
                [this](const Access& access, uint32_t value) { xccs_[access.xcc].sizes = value; });
   attach_mux(bus, "RLC_SPM_GLOBAL_MUXSEL", &Xcc::global_mux);
   attach_mux(bus, "RLC_SPM_SE_MUXSEL", &Xcc::engine_mux);
-  bus.also_on_write("COMPUTE_PERFCOUNT_ENABLE", [this](const Access& access, uint32_t value) {
-    xccs_[access.xcc].compute_enabled = (value & 1) != 0;
-  });
-  if (plan.generation() == Generation::kGfx9) {
-    bus.also_on_write("RLC_PERFMON_CLK_CNTL", [this](const Access& access, uint32_t value) {
-      xccs_[access.xcc].clocked = (value & 1) != 0;
-    });
-  }
   for (const char* name : {"CP_PERFMON_CNTL", "CP_CP_PERFMON_CNTL"}) {
-    bus.also_on_write(name,
-                      [this, state = registers_.field(name, "SPM_PERFMON_STATE")](
-                          const Access& access, uint32_t value) { set_state(access.xcc, state.of(value)); });
+    bus.on_write(name, [this, state = registers_.field(name, "SPM_PERFMON_STATE")](
+                           const Access& access, uint32_t value) { set_state(access.xcc, state.of(value)); });
   }
 }
 
@@ -154,7 +145,8 @@ void Streamer::count(const Activity& activity) {
   const double shader_mhz = plan_.silicon().capacities.clock_mhz;
   const double microseconds = static_cast<double>(cycles_of(activity)) / shader_mhz;
   const uint64_t now = host_.clock();
-  for (Xcc& xcc : xccs_) {
+  for (uint32_t number = 0; number < xccs_.size(); ++number) {
+    Xcc& xcc = xccs_[number];
     if (!xcc.running) continue;
     const auto field = [&](const char* name) {
       return registers_.field(kStreamControl, name).of(xcc.control);
@@ -169,9 +161,11 @@ void Streamer::count(const Activity& activity) {
     burst.start_tick = std::max(now, xcc.last_tick);
     xcc.last_tick =
         burst.start_tick + static_cast<uint64_t>(static_cast<double>(burst.samples) * burst.ticks_per_sample);
+    const CounterSwitches& switches = counters_.switches(number);
     for (const auto& [word, lane] : xcc.sampled) {
       const bool is_sequencer = lane.block->name.starts_with("SQ");
-      if (plan_.silicon().counters_gated || !xcc.clocked || (is_sequencer && !xcc.compute_enabled)) continue;
+      if (plan_.silicon().counters_gated || !switches.clocked || (is_sequencer && !switches.compute_enabled))
+        continue;
       burst.counts.push_back({word, lane.part, total_of(activity, lane)});
     }
     xcc.ring.add(std::move(burst), static_cast<uint64_t>(microseconds / kMicrosecondsPerSwap));

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "simulator/gpu/activity.h"
+#include "simulator/gpu/counters.h"
 #include "simulator/gpu/host.h"
 #include "simulator/gpu/stream_ring.h"
 
@@ -17,7 +18,7 @@ namespace aqlprof::sim::gpu {
 class Streamer {
  public:
   // Does nothing on a chip that cannot stream.
-  Streamer(const Floorplan& plan, Bus& bus, Host& host);
+  Streamer(const Floorplan& plan, Bus& bus, Host& host, const Counters& counters);
   Streamer(const Streamer&) = delete;
 
   bool counting() const;
@@ -46,7 +47,7 @@ class Streamer {
   struct Xcc {
     uint32_t control = 0, sizes = 0;
     MuxRam global_mux, engine_mux;
-    bool clocked = true, compute_enabled = false, running = false;
+    bool running = false;
     // As they were when it started.
     Burst empty_burst;
     std::vector<Sampled> sampled;
@@ -63,6 +64,7 @@ class Streamer {
   const Floorplan& plan_;
   const RegisterMap& registers_;
   Host& host_;
+  const Counters& counters_;
   std::optional<StreamLanes> lanes_;
   std::vector<Xcc> xccs_;
   bool has_rings_ = false;

@@ -28,12 +28,10 @@ class Tracer {
 
  private:
   bool sees_waves(const TraceUnit& unit) const;
-  // All names lack the prefix SQ_THREAD_TRACE_.
-  Bits field(const std::string& name, const char* field) const;
-  void on_write(const std::string& name, std::function<void(TraceUnit&, uint32_t)> write);
-  void on_read(const std::string& name, std::function<uint32_t(TraceUnit&)> read);
+  // Names lack the prefix SQ_THREAD_TRACE_. These do nothing if the chip has no such register.
+  void on_write(const std::string& name, std::function<void(TraceUnit&, Word)> write);
+  void on_read(const std::string& name, std::function<void(TraceUnit&, Word&)> read);
 
-  void attach_markers();
   void attach_gfx9_settings();
   void attach_gfx9_status();
   void attach_rdna_buffer(uint32_t buffer);

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
@@ -30,7 +31,10 @@ class Commands {
 
   explicit Commands(Rig& rig) : rig_(rig), registers_(rig.plan.target()) {}
 
-  uint32_t address(const std::string& name) const { return registers_.find(name).value(); }
+  uint32_t address(const std::string& name) const {
+    if (const hw::Register* found = registers_.find(name)) return found->address;
+    throw std::invalid_argument("there is no register " + name);
+  }
 
   Commands& raw(const std::vector<uint32_t>& words);
   Commands& packet(uint32_t opcode, const std::vector<uint32_t>& body);
