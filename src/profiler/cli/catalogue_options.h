@@ -7,7 +7,7 @@
 
 #include "base/readable.h"
 #include "profiler/analysis/sets.h"
-#include "profiler/cli/commands.h"
+#include "profiler/cli/common_options.h"
 #include "profiler/metrics/listing.h"
 #include "profiler/run/gpus.h"
 
@@ -20,16 +20,10 @@ struct CatalogueOptions {
   bool json = false;
 
   void add_to(CLI::App& command) {
-    command
-        .add_option("--gpu", gpu,
-                    "A target or a product, such as gfx90a or MI300X. Default: this machine's GPU")
-        ->type_name("TARGET");
-    command.add_option("-E,--extra-counters", definition_files, "More definitions, in rocprofv3's YAML")
-        ->type_name("FILE")
-        ->allow_extra_args(false);
-    command.add_option("--rules", rule_files, "More sets, in a file of rules")
-        ->type_name("FILE")
-        ->allow_extra_args(false);
+    add_value(command, "--gpu", gpu, "TARGET",
+              "A target or a product, such as gfx90a or MI300X. Default: this machine's GPU");
+    add_extra_counters(command, definition_files);
+    add_value(command, "--rules", rule_files, "FILE", "More sets, in a file of rules");
     command.add_flag("--json", json, "Write JSON");
   }
 

@@ -14,7 +14,7 @@
 #include "base/output_file.h"
 #include "base/readable.h"
 #include "profiler/cli/code_following.h"
-#include "profiler/cli/commands.h"
+#include "profiler/cli/common_options.h"
 #include "profiler/decode/decoder.h"
 #include "profiler/writers/trace_writer.h"
 
@@ -156,15 +156,12 @@ void add_decode_command(CLI::App& app) {
   command->add_option("files", options->files, "Raw traces, one for each shader engine")
       ->required()
       ->type_name("FILE");
-  command
-      ->add_option("--gpu", options->gpu,
-                   "The GPU that was traced, such as gfx942; needed only for gfx9 data from the v1 API")
-      ->type_name("TARGET");
+  add_value(*command, "--gpu", options->gpu, "TARGET",
+            "The GPU that was traced, such as gfx942; needed only for gfx9 data from the v1 API");
   command->add_flag("--json", options->json,
                     "Print every wave, marker and notice as JSON, in place of a summary");
-  command
-      ->add_option("--timeline", options->timeline, "Also write a timeline for Perfetto or chrome://tracing")
-      ->type_name("FILE");
+  add_value(*command, "--timeline", options->timeline, "FILE",
+            "Also write a timeline for Perfetto or chrome://tracing");
   CodeOptions& code = options->code;
   CLI::Option* objects =
       command

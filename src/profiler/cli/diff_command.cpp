@@ -5,7 +5,7 @@
 #include "base/output_file.h"
 #include "base/readable.h"
 #include "base/words.h"
-#include "profiler/cli/commands.h"
+#include "profiler/cli/common_options.h"
 #include "profiler/diff/formats.h"
 
 namespace aqlprof::cli {
@@ -80,21 +80,21 @@ void add_diff_command(CLI::App& app) {
   command->footer("Example: aqlprof diff before after --fail-if 'SQ_WAVES > +5%'");
   command->add_option("BEFORE", options->before, "The output folder of an `aqlprof run`")->required();
   command->add_option("AFTER", options->after, "That of the run to compare with it")->required();
-  const auto add = [&](const char* flags, auto& value, const char* name, const char* help) {
-    return command->add_option(flags, value, help)->option_text(name)->allow_extra_args(false);
-  };
-  add("--fail-if", options->conditions, "CONDITION",
-      "Exit with 1 if this holds for a kernel; may be repeated");
-  add("--match", options->renamed, "OLD=NEW", "Pair a kernel that was renamed; may be repeated");
-  add("--kernel-include-regex", options->filter.include, "REGEX", "Compare only kernels that match");
-  add("--kernel-exclude-regex", options->filter.exclude, "REGEX", "Leave out kernels that match");
-  CLI::Option* format = add("-f,--output-format", options->format, "FORMAT",
-                            "table, json, markdown or html [by the file's name, or table]");
+  add_value(*command, "--fail-if", options->conditions, "CONDITION",
+            "Exit with 1 if this holds for a kernel; may be repeated");
+  add_value(*command, "--match", options->renamed, "OLD=NEW",
+            "Pair a kernel that was renamed; may be repeated");
+  add_value(*command, "--kernel-include-regex", options->filter.include, "REGEX",
+            "Compare only kernels that match");
+  add_value(*command, "--kernel-exclude-regex", options->filter.exclude, "REGEX",
+            "Leave out kernels that match");
+  CLI::Option* format = add_value(*command, "-f,--output-format", options->format, "FORMAT",
+                                  "table, json, markdown or html [by the file's name, or table]");
   command
       ->add_flag_callback(
           "--json", [options] { options->format = "json"; }, "The same as -f json")
       ->excludes(format);
-  add("-o,--output", options->file, "FILE", "Write to this file");
+  add_value(*command, "-o,--output", options->file, "FILE", "Write to this file");
   command->callback([options] {
     diff::Outcome outcome = diff::Outcome::kCannotJudge;  // 1 would say that a condition holds
     try {

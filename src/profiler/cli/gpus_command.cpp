@@ -3,11 +3,9 @@
 #include <algorithm>
 #include <memory>
 
-#include "profiler/cli/commands.h"
-#include "profiler/cli/paths.h"
+#include "profiler/cli/common_options.h"
 #include "profiler/run/gpus.h"
 #include "profiler/run/hazards.h"
-#include "profiler/run/machine.h"
 
 namespace aqlprof::cli {
 namespace {
@@ -48,16 +46,15 @@ void print_gpus(std::vector<run::Node> nodes) {
 }  // namespace
 
 void add_gpus_command(CLI::App& app) {
-  struct Arguments {
-    std::optional<std::string> simulated_gpus;
+  struct Arguments : MachineOptions {
     bool json = false;
   };
   const auto given = std::make_shared<Arguments>();
   CLI::App* command = app.add_subcommand("gpus", "Show each GPU, its topology and whether it is supported");
-  command->add_option("--sim", given->simulated_gpus, "Show simulated GPUs")->option_text("T[,T]");
+  given->add_sim(*command, "Show simulated GPUs");
   command->add_flag("--json", given->json, "Print all that the driver says of CPUs and GPUs, as JSON");
   command->callback([given] {
-    const run::Machine machine(given->simulated_gpus, library_dir());
+    const run::Machine machine = given->machine();
     const auto nodes = run::find_nodes(machine);
     if (given->json) {
       fmt::print("{}\n", run::nodes_as_json(nodes, machine.simulated()));

@@ -6,7 +6,7 @@
 
 #include "base/duration.h"
 #include "base/parse.h"
-#include "profiler/cli/paths.h"
+#include "profiler/cli/common_options.h"
 #include "profiler/cli/program_words.h"
 #include "profiler/metrics/catalogue.h"
 #include "profiler/monitor/monitor.h"
@@ -15,15 +15,13 @@
 namespace aqlprof::cli {
 namespace {
 
-struct MonitorArguments {
+struct MonitorArguments : MachineOptions {
   std::vector<std::string> gpus;
   std::string interval = "100ms";
   std::optional<std::string> duration;
   std::string format;
   std::string file;
   std::vector<std::string> definition_files;
-  std::optional<std::string> simulated_gpus;
-  sim::Mode mode;
   std::vector<std::string> words;  // the names, and then the program
   size_t names = 0;
 };
@@ -61,7 +59,7 @@ Ending monitor_with(const MonitorArguments& given) {
   if (given.duration) monitoring.duration = monitor_time("--duration", *given.duration);
   for (const std::string& gpu : given.gpus)
     monitoring.gpus.push_back(run::with_origin("--gpu", [&] { return parse_number(gpu); }));
-  return monitor::monitor_gpus(monitoring, run::Machine(given.simulated_gpus, library_dir(), given.mode));
+  return monitor::monitor_gpus(monitoring, given.machine());
 }
 
 }  // namespace
@@ -71,19 +69,18 @@ void add_monitor_command(CLI::App& app) {
   CLI::App* command =
       app.add_subcommand("monitor", "Sample the counters of whole GPUs over time, serialising nothing");
   command->footer("Example: aqlprof monitor --interval 1s GPU_UTIL SQ_WAVES -- ./app");
-  const auto add = [&](const char* flags, auto& value, const char* name, const char* help) {
-    return command->add_option(flags, value, help)->option_text(name)->allow_extra_args(false);
-  };
-  add("--gpu", given->gpus, "N[,N]", "The GPUs to sample [all]")->delimiter(',');
-  add("--interval", given->interval, "TIME", "The length of a sample, such as 500ms or 2s [100ms]");
-  add("--duration", given->duration, "TIME", "Stop after this long [at Ctrl-C, or with the program]");
-  add("-f,--output-format", given->format, "FORMAT",
-      "table, csv, json or prometheus [a table on a terminal, else csv]");
-  add("-o,--output", given->file, "FILE", "Write to this file, in the format of its extension");
-  add("-E,--extra-counters", given->definition_files, "FILE", "More definitions, in rocprofv3's YAML");
-  CLI::Option* simulated = add("--sim", given->simulated_gpus, "T[,T]", "Sample simulated GPUs");
-  command->add_flag("--execute", given->mode.execute, "With --sim, execute the kernels' machine code")
-      ->needs(simulated);
+  add_value(*command, "--gpu", given->gpus, "N[,N]", "The GPUs to sample [all]")->delimiter(',');
+  add_value(*command, "--interval", given->interval, "TIME",
+            "The length of a sample, such as 500ms or 2s [100ms]");
+  add_value(*command, "--duration", given->duration, "TIME",
+            "Stop after this long [at Ctrl-C, or with the program]");
+  add_value(*command, "-f,--output-format", given->format, "FORMAT",
+            "table, csv, json or prometheus [a table on a terminal, else csv]");
+  add_value(*command, "-o,--output", given->file, "FILE",
+            "Write to this file, in the format of its extension");
+  add_extra_counters(*command, given->definition_files);
+  given->add_sim(*command, "Sample simulated GPUs");
+  given->add_execute(*command);
 
   // Only while it parses does CLI11 know on which side of the `--` a word stands. It checks each word then,
   // and all of them again at the end.

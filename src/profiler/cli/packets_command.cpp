@@ -6,7 +6,7 @@
 #include "aqlprof/disassemble.h"
 #include "base/escape.h"
 #include "base/parse.h"
-#include "profiler/cli/commands.h"
+#include "profiler/cli/common_options.h"
 #include "profiler/metrics/planner.h"
 #include "profiler/run/dry_packets.h"
 #include "profiler/run/options.h"
@@ -145,11 +145,7 @@ void add_packets_command(CLI::App& app) {
   add_topology_options(*command, *options);
   CLI::Option* trace = command->add_flag("--att", options->trace, "A thread trace, in place of counters");
   add_trace_options(*command, trace, *options);
-  command
-      ->add_option("-E,--extra-counters", options->definition_files, "More definitions, in rocprofv3's YAML")
-      ->type_name("FILE")
-      ->allow_extra_args(false)
-      ->excludes(trace);
+  add_extra_counters(*command, options->definition_files)->excludes(trace);
   command->add_option("NAME", options->names, "Such as SQ_WAVES, FETCH_SIZE, TCC_HIT[3] or TCC[3]:17")
       ->excludes(trace);
   command->callback([options] { show_packets(*options); });

@@ -43,10 +43,8 @@ void add_plan_command(CLI::App& app) {
   CLI::App* command = app.add_subcommand("plan", "Show how counters and metrics split into passes");
   options->add_to(*command);
   command->add_option("NAME", options->names, "Such as SQ_WAVES, FETCH_SIZE, TCC_HIT[3] or SQ:4");
-  command->add_option("--set", options->sets, "The counters of a set, such as overview")
-      ->type_name("NAME")
-      ->delimiter(',')
-      ->allow_extra_args(false);
+  add_value(*command, "--set", options->sets, "NAME", "The counters of a set, such as overview")
+      ->delimiter(',');
   command->callback([options] {
     if (options->names.empty() && options->sets.empty()) throw CLI::RequiredError("NAME or --set");
     show_plan(*options);

@@ -9,6 +9,7 @@
 
 #include "base/escape.h"
 #include "base/process.h"
+#include "base/readable.h"
 #include "base/words.h"
 #include "profiler/cli/commands.h"
 
@@ -58,7 +59,7 @@ inline void end_like(const std::function<Ending()>& work) {
   try {
     ending = work();
   } catch (const StartError& error) {
-    std::fprintf(stderr, "aqlprof: %s\n", error.what());
+    notice(error.what());
     ending.code = error.code;
   }
   if (ending.code != 0) throw CLI::RuntimeError(pass_on(ending));

@@ -1,7 +1,6 @@
 #include <fmt/core.h>
 
-#include "profiler/cli/commands.h"
-#include "profiler/cli/paths.h"
+#include "profiler/cli/common_options.h"
 #include "profiler/cli/program_words.h"
 #include "simulator/launch/launch.h"
 
@@ -42,20 +41,17 @@ Ending run_simulated(const SimOptions& options) {
 void add_sim_command(CLI::App& app) {
   const auto options = std::make_shared<SimOptions>();
   CLI::App* command = app.add_subcommand("sim", "Run a program on simulated GPUs");
-  CLI::Option* gpus =
-      command
-          ->add_option("--gpu", options->gpus, "Built-in chips, products or JSON files, separated by commas")
-          ->type_name("CHIP[,CHIP]")
-          ->delimiter(',')
-          ->allow_extra_args(false);
+  CLI::Option* gpus = add_value(*command, "--gpu", options->gpus, "CHIP[,CHIP]",
+                                "Built-in chips, products or JSON files, separated by commas");
+  gpus->delimiter(',');
   CLI::Option* execute = command->add_flag("--execute", options->mode.execute,
                                            "Execute the kernels' machine code, and check it");
   command->add_flag("--check-races", options->mode.check_races, "Report data races in LDS and global memory")
       ->needs(execute);
   CLI::Option* list =
       command->add_flag("--list", options->list, "List the built-in chips and products")->excludes(gpus);
-  command->add_option("--describe", options->described, "Print a chip as JSON, to start a file of your own")
-      ->type_name("CHIP")
+  add_value(*command, "--describe", options->described, "CHIP",
+            "Print a chip as JSON, to start a file of your own")
       ->excludes(gpus)
       ->excludes(list);
   add_program_words(*command, options->command);
