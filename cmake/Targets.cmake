@@ -18,6 +18,18 @@ function(aqlprof_add_part name)
   target_link_libraries(aqlprof_${name} PUBLIC aqlprof_headers ${ARG_USES})
 endfunction()
 
+# In an optimised unity build, compiles these sources of the part NAME apart from the rest, so that a change to
+# either takes well under a minute.
+function(aqlprof_compile_apart name)
+  if(CMAKE_BUILD_TYPE STREQUAL Debug)
+    return()
+  endif()
+  get_target_property(all aqlprof_${name} SOURCES)
+  set_source_files_properties(${all} PROPERTIES UNITY_GROUP rest)
+  set_source_files_properties(${ARGN} PROPERTIES UNITY_GROUP apart)
+  set_target_properties(aqlprof_${name} PROPERTIES UNITY_BUILD_MODE GROUP)
+endfunction()
+
 # Where NAME looks for libraries, built or installed. CMake's own path for a build tree has an empty entry,
 # which the loader takes for the current folder.
 function(aqlprof_search_in name)

@@ -7,3 +7,4 @@ aqlprof_add_part(results
   spm_decoding.cpp spm_feed.cpp trace_digest.cpp traced_code.cpp valuation.cpp
   USES aqlprof_metrics aqlprof_paths aqlprof_records nlohmann_json::nlohmann_json SQLite::SQLite3)
 target_compile_definitions(aqlprof_results PRIVATE AQLPROF_VERSION="${PROJECT_VERSION}")
+aqlprof_compile_apart(results database.cpp jobs.cpp latest_job.cpp records_folder.cpp rocpd_reader.cpp rocpd_survey.cpp)

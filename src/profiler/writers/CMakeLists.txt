@@ -6,6 +6,8 @@ aqlprof_add_part(writers
   trace_json.cpp trace_summary.cpp trace_timeline.cpp
   hot_code.cpp instruction_csv.cpp traced_run.cpp viewer_folder.cpp
   USES aqlprof_analysis aqlprof_diff aqlprof_results)
+aqlprof_compile_apart(writers
+  hot_code.cpp instruction_csv.cpp trace_json.cpp trace_summary.cpp trace_timeline.cpp traced_run.cpp viewer_folder.cpp)
 target_compile_definitions(aqlprof_writers PRIVATE AQLPROF_VERSION="${PROJECT_VERSION}")
 
 include(Embed)
