@@ -1,4 +1,4 @@
-// A thread that takes no signals, which must go to the threads that expect them.
+// A thread that takes no signals but its own faults. The rest must go to the threads that expect them.
 #pragma once
 
 #include <pthread.h>
@@ -14,6 +14,7 @@ std::thread start_deaf_thread(Work work) {
   sigset_t all;
   sigset_t before;
   sigfillset(&all);
+  sigdelset(&all, SIGSEGV);
   pthread_sigmask(SIG_SETMASK, &all, &before);
   const auto restore = [](sigset_t* mask) { pthread_sigmask(SIG_SETMASK, mask, nullptr); };
   const std::unique_ptr<sigset_t, decltype(restore)> guard(&before, restore);

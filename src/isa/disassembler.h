@@ -9,6 +9,8 @@
 #include <string>
 #include <string_view>
 
+#include "isa/llvm/interface.h"
+
 namespace aqlprof::isa {
 
 struct Disassembly {
@@ -21,14 +23,12 @@ class Disassembler {
  public:
   // Throws std::runtime_error if LLVM does not know the target, such as "gfx90a".
   Disassembler(std::string_view target, uint32_t wave_size);
-  ~Disassembler();
 
   // The instruction that the code starts with. Empty if it starts with none.
   std::optional<Disassembly> first(std::span<const std::byte> code);
 
  private:
-  struct State;
-  std::unique_ptr<State> state_;
+  std::unique_ptr<plugin::Decoder, void (*)(plugin::Decoder*)> decoder_;
 };
 
 }  // namespace aqlprof::isa

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/address_ranges.h"
 #include "base/escape.h"
 #include "profiler/decode/matching.h"
 
@@ -48,16 +49,9 @@ void CodeMap::marker(const Marker& marker) {
   loads_[marker.address] = std::move(load);
 }
 
-const CodeMap::Load* CodeMap::load_at(std::uint64_t address) const {
-  const auto after = loads_.upper_bound(address);
-  if (after == loads_.begin()) return nullptr;
-  const Load& load = std::prev(after)->second;
-  return address - load.base < load.size ? &load : nullptr;
-}
-
 std::vector<CodeMap::Candidate> CodeMap::candidates(std::uint64_t entry, Generation generation,
                                                     std::string& problem) {
-  const Load* load = load_at(entry);
+  const Load* load = range_holding(loads_, entry);
   std::vector<Module*> modules;
   if (load != nullptr) {
     modules = load->modules;
@@ -130,7 +124,7 @@ Position CodeMap::entry(const TracedWave& wave, Generation generation) {
 const std::string& CodeMap::kernel_name(std::uint64_t entry) {
   make_room(names_);
   const auto [known, is_new] = names_.try_emplace(entry);
-  const Load* load = is_new ? load_at(entry) : nullptr;
+  const Load* load = is_new ? range_holding(loads_, entry) : nullptr;
   if (load != nullptr && load->modules.size() == 1) {
     const isa::Symbol* symbol = load->modules[0]->object().symbol_at(entry - load->base);
     if (symbol != nullptr) known->second = symbol->name;
@@ -139,7 +133,7 @@ const std::string& CodeMap::kernel_name(std::uint64_t entry) {
 }
 
 Position CodeMap::jump(std::uint64_t address, const Position& from) {
-  const Load* load = load_at(address);
+  const Load* load = range_holding(loads_, address);
   const Function* caller = from.line != nullptr ? from.line->function : nullptr;
   Module* module = nullptr;
   if (caller != nullptr && (load == nullptr || load->base == from.base)) {

@@ -46,7 +46,6 @@ class CodeMap {
     const Line* line() const { return module->line_from(entry, kernel->descriptor.wave_size()); }
   };
 
-  const Load* load_at(std::uint64_t address) const;
   std::vector<Candidate> candidates(std::uint64_t entry, Generation generation, std::string& problem);
   Position choose(const TracedWave& wave, Generation generation);
 

@@ -97,10 +97,7 @@ class CsvDisplay : public Display {
 class JsonLinesDisplay : public Display {
  public:
   std::string interval(std::span<const WatchedGpu> gpus, double epoch) override {
-    struct : TextOutput {
-      void deliver(std::string_view more) override { text += more; }
-      std::string text;
-    } out;
+    TextInMemory out;
     for (const WatchedGpu& gpu : gpus) {
       JsonWriter json(out);
       json.open_object().field("format", "aqlprof-monitor").field("version", 1);
@@ -120,8 +117,7 @@ class JsonLinesDisplay : public Display {
       json.close_object().close_object();
       out.write("\n");
     }
-    out.flush();
-    return out.text;
+    return out.take();
   }
 };
 

@@ -56,13 +56,6 @@ std::vector<uint64_t> Heap::let_go(uint64_t kept_bytes) {
   return addresses;
 }
 
-const Heap::Block* Heap::holding(uint64_t address) const {
-  const auto after = blocks_.upper_bound(address);
-  if (after == blocks_.begin()) return nullptr;
-  const Block& block = std::prev(after)->second;
-  return address - block.address < block.size ? &block : nullptr;
-}
-
 std::string Heap::whereabouts(uint64_t address) const {
   if (const Block* block = holding(address)) {
     return fmt::format("{} into {}", bytes_text(address - block->address), block_text(*block));

@@ -8,6 +8,8 @@
 #include <string>
 #include <vector>
 
+#include "base/address_ranges.h"
+
 namespace aqlprof::sim::checks {
 
 class Heap {
@@ -30,7 +32,7 @@ class Heap {
   std::vector<uint64_t> let_go_of_all() { return let_go(0); }
 
   // Null if there is none. A block that has been freed is known until its place is taken.
-  const Block* holding(uint64_t address) const;
+  const Block* holding(uint64_t address) const { return range_holding(blocks_, address); }
   const std::deque<Block>& held() const { return held_; }
 
   // Such as "4 bytes before an allocation of 8 bytes at 0x1000".

@@ -6,6 +6,8 @@
 #include <map>
 #include <vector>
 
+#include "base/address_ranges.h"
+
 namespace aqlprof::sim::checks {
 
 class LoadedCode {
@@ -19,10 +21,16 @@ class LoadedCode {
     std::vector<std::byte> image;
   };
 
-  void add(Object object);
-  void remove(uint64_t executable);
+  void add(Object object) {
+    // What is in its place went when the runtime last shut down.
+    objects_.erase(objects_.lower_bound(object.address), objects_.lower_bound(object.address + object.size));
+    objects_.emplace(object.address, std::move(object));
+  }
+  void remove(uint64_t executable) {
+    std::erase_if(objects_, [&](const auto& entry) { return entry.second.executable == executable; });
+  }
   // Null if there is none.
-  const Object* holding(uint64_t address) const;
+  const Object* holding(uint64_t address) const { return range_holding(objects_, address); }
 
  private:
   std::map<uint64_t, Object> objects_;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/address_ranges.h"
 #include "simulator/driver/session.h"
 
 namespace aqlprof::sim::driver {
@@ -89,11 +90,8 @@ const Allocation* Memory::find(uint32_t gpu, uint64_t address, uint64_t size) co
 }
 
 const Allocation* Memory::holding(uint64_t address, uint64_t size) const {
-  const auto after = allocations_.upper_bound(address);
-  if (after == allocations_.begin()) return nullptr;
-  const Allocation& allocation = std::prev(after)->second;
-  const uint64_t offset = address - allocation.address;
-  return offset < allocation.size && size <= allocation.size - offset ? &allocation : nullptr;
+  const Allocation* found = range_holding(allocations_, address);
+  return found != nullptr && size <= found->size - (address - found->address) ? found : nullptr;
 }
 
 uint64_t Memory::free_vram(uint32_t gpu) const {

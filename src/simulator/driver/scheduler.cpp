@@ -4,10 +4,9 @@
 
 #include <algorithm>
 #include <chrono>
-#include <csignal>
-#include <thread>
 #include <utility>
 
+#include "base/deaf_thread.h"
 #include "simulator/driver/interruption.h"
 
 namespace aqlprof::sim::driver {
@@ -20,14 +19,7 @@ constexpr uint64_t kLongestNapNs = 2'000'000;
 }  // namespace
 
 Scheduler::Scheduler() {
-  // The program's signals belong to the program's threads.
-  sigset_t all;
-  sigset_t previous;
-  sigfillset(&all);
-  sigdelset(&all, SIGSEGV);
-  pthread_sigmask(SIG_SETMASK, &all, &previous);
-  std::thread([this] { run(); }).detach();
-  pthread_sigmask(SIG_SETMASK, &previous, nullptr);
+  start_deaf_thread([this] { run(); }).detach();
 }
 
 Scheduler::Paused Scheduler::pause() {

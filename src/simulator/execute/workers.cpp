@@ -5,9 +5,9 @@
 
 #include <algorithm>
 #include <cfenv>
-#include <csignal>
-#include <thread>
 #include <utility>
+
+#include "base/deaf_thread.h"
 
 namespace aqlprof::sim::execute {
 
@@ -41,14 +41,7 @@ void Workers::resume() {
 void Workers::start_threads() {
   cpu_set_t cores;
   const int count = sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
-  // The program's signals belong to the program's threads.
-  sigset_t all;
-  sigset_t previous;
-  sigfillset(&all);
-  sigdelset(&all, SIGSEGV);
-  pthread_sigmask(SIG_SETMASK, &all, &previous);
-  for (int i = 0; i < count; ++i) std::thread([this] { serve(); }).detach();
-  pthread_sigmask(SIG_SETMASK, &previous, nullptr);
+  for (int i = 0; i < count; ++i) start_deaf_thread([this] { serve(); }).detach();
 }
 
 void Workers::serve() {

@@ -6,17 +6,25 @@
 
 #include <fstream>
 
+#include "base/words.h"
 #include "simulator/machine/machine.h"
 
 namespace aqlprof::sim {
 namespace {
 
 using Path = std::filesystem::path;
-using Properties = std::vector<std::pair<const char*, uint64_t>>;
+using Properties = std::vector<std::pair<std::string, uint64_t>>;
 
 constexpr uint32_t kAmdVendorId = 0x1002;
 constexpr uint32_t kDoorbellType2 = 0x2000;
 constexpr uint32_t kFirmwareSupportsDebugging = 1 << 29;  // without it, ROCR 7.0 cannot shut down
+constexpr std::string_view kZeroForCpu =
+    "simd_count caches_count p2p_links_count cpu_core_id_base simd_id_base max_waves_per_simd "
+    "lds_size_in_kb gds_size_in_kb num_gws wave_front_size array_count simd_arrays_per_engine "
+    "cu_per_simd_array simd_per_cu max_slots_scratch_cu gfx_target_version vendor_id device_id "
+    "location_id domain drm_render_minor hive_id num_sdma_engines num_sdma_xgmi_engines "
+    "num_sdma_queues_per_engine num_cp_queues max_engine_clk_ccompute";
+
 enum HeapType : uint32_t { kSystemHeap, kPublicVram, kPrivateVram };
 
 void write_line(const Path& path, const auto& value) { write_text_file(path, fmt::format("{}\n", value)); }
@@ -75,35 +83,7 @@ void write_cpu_node(const Path& node, const std::vector<Chip>& chips) {
   }
   Properties properties = {
       {"cpu_cores_count", sysconf(_SC_NPROCESSORS_ONLN)}, {"mem_banks_count", 1}, {"io_links_count", links}};
-  for (const char* name : {"simd_count",
-                           "caches_count",
-                           "p2p_links_count",
-                           "cpu_core_id_base",
-                           "simd_id_base",
-                           "max_waves_per_simd",
-                           "lds_size_in_kb",
-                           "gds_size_in_kb",
-                           "num_gws",
-                           "wave_front_size",
-                           "array_count",
-                           "simd_arrays_per_engine",
-                           "cu_per_simd_array",
-                           "simd_per_cu",
-                           "max_slots_scratch_cu",
-                           "gfx_target_version",
-                           "vendor_id",
-                           "device_id",
-                           "location_id",
-                           "domain",
-                           "drm_render_minor",
-                           "hive_id",
-                           "num_sdma_engines",
-                           "num_sdma_xgmi_engines",
-                           "num_sdma_queues_per_engine",
-                           "num_cp_queues",
-                           "max_engine_clk_ccompute"}) {
-    properties.emplace_back(name, 0);
-  }
+  for (const std::string& name : split_words(kZeroForCpu)) properties.emplace_back(name, 0);
   write_properties(node / "properties", properties);
   write_line(node / "gpu_id", 0);
   write_line(node / "name", "");

@@ -218,9 +218,9 @@ Chip starting_point(const Json& fields, const std::vector<Chip>& bases) {
     chip.gfx_target_version = version_of_target(chip.target);
     chip.name = chip.target + "-custom";
     if (const Chip* typical = chip_named(chip.target, bases)) {
-      for (const auto member :
-           {&Chip::family_id, &Chip::lds_kib, &Chip::cp_queues, &Chip::clock_mhz, &Chip::vgpr_kib,
-            &Chip::l1_kib, &Chip::l2_kib, &Chip::l2_channels, &Chip::memory_gb_per_s}) {
+      for (const auto member : std::initializer_list<uint32_t Chip::*>{
+               &Chip::family_id, &Chip::lds_kib, &Chip::cp_queues, &Chip::clock_mhz, &Chip::vgpr_kib,
+               &Chip::l1_kib, &Chip::l2_kib, &Chip::l2_channels, &Chip::memory_gb_per_s}) {
         chip.*member = typical->*member;
       }
     }

@@ -6,10 +6,12 @@
 #include <string>
 #include <vector>
 
+#include "simulator/gpu/silicon.h"
+
 namespace aqlprof::sim {
 
 // One GPU as the driver shows it to a process: a whole chip, or one partition of it.
-struct Chip {
+struct Chip : gpu::Capacities {
   std::string name;    // gfx942-cpx
   std::string target;  // gfx942
   std::string note;
@@ -23,17 +25,8 @@ struct Chip {
   uint32_t cus_per_array = 1;  // fused-off ones included; from gfx10 on, two make a WGP
   // One bit for each active CU. One mask for each array, ordered by XCC, engine and array.
   std::vector<uint32_t> cu_masks;
-  uint32_t partition = 0;  // which partition of its PCI device this is
-  uint32_t waves_per_simd = 10;
-  uint32_t lds_kib = 64;    // the most that a workgroup can have
+  uint32_t partition = 0;   // which partition of its PCI device this is
   uint32_t cp_queues = 24;  // the hardware queues that the kernel leaves to programs
-
-  uint32_t clock_mhz = 1700;
-  uint32_t vgpr_kib = 64;  // of a SIMD
-  uint32_t l1_kib = 16;
-  uint32_t l2_kib = 4096;  // this and the next two are each XCC's
-  uint32_t l2_channels = 16;
-  uint32_t memory_gb_per_s = 512;
 
   std::vector<uint32_t> gc_version;  // major, minor, revision; empty where there is no IP discovery
   std::string power_level = "profile_standard";

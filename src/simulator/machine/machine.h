@@ -49,8 +49,7 @@ inline gpu::Silicon silicon_of(const Chip& chip) {
           .arrays_per_engine = chip.arrays,
           .cu_masks = chip.cu_masks,
           .counters_gated = chip.rdna() && chip.power_level == "auto",
-          .capacities = {chip.waves_per_simd, chip.vgpr_kib, chip.lds_kib, chip.l1_kib, chip.clock_mhz,
-                         chip.l2_kib, chip.l2_channels, chip.memory_gb_per_s}};
+          .capacities = static_cast<const gpu::Capacities&>(chip)};
 }
 
 }  // namespace aqlprof::sim
