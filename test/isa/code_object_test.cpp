@@ -6,6 +6,7 @@
 #include <random>
 
 #include "isa/disassembler.h"
+#include "library/hw/target.h"
 #include "support/process.h"
 
 namespace aqlprof::isa {
@@ -72,6 +73,16 @@ TEST(CodeObject, SaysWhatIsWrong) {
   EXPECT_THAT(refusal_of(with(48, 0x7f)), HasSubstr("unknown GPU, of ELF machine number 0x7f"));
   EXPECT_THAT([] { CodeObject(file_for("absent")); },
               testing::ThrowsMessage<std::runtime_error>(HasSubstr("absent.hsaco: No such file")));
+}
+
+TEST(CodeObject, KnowsTheNumberOfEverySupportedTarget) {
+  std::string image = test::read_file(file_for("gfx90a"));
+  std::vector<std::string> known;
+  for (int number = 0; number < 256; ++number) {
+    image[48] = static_cast<char>(number);  // the low byte of e_flags
+    if (refusal_of(image) == "none") known.push_back(CodeObject(std::as_bytes(std::span(image))).target());
+  }
+  for (const hw::Target& target : hw::targets()) EXPECT_THAT(known, testing::Contains(target.name));
 }
 
 TEST(CodeObject, SurvivesDamageInSilence) {
