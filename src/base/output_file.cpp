@@ -48,12 +48,13 @@ int open_draft(const fs::path& target) {
 
 }  // namespace
 
-OutputFile::OutputFile(fs::path path) : path_(std::move(path)) {
+OutputFile::OutputFile(fs::path path, Need need) : path_(std::move(path)) {
   const std::string failure = "cannot write " + path_.string();
   std::error_code error;
   if (path_.has_parent_path()) fs::create_directories(path_.parent_path(), error);
   if (error) throw std::system_error(error, "cannot create the folder " + path_.parent_path().string());
   const fs::file_status status = fs::symlink_status(path_, error);
+  if (need == Need::kIfNotEmpty && error == std::errc::filename_too_long) return;
   if (!fs::status_known(status)) throw std::system_error(error, failure);
 
   // A link such as /dev/stdout may lead to a regular file, but that is open, and a rename would lose it.
@@ -87,6 +88,9 @@ void OutputFile::withdraw() {
 }
 
 void OutputFile::deliver(std::string_view text) {
+  if (file_.get() < 0)
+    throw std::system_error(std::make_error_code(std::errc::filename_too_long),
+                            "cannot write " + path_.string());
   while (!text.empty()) {
     const ssize_t written = ::write(file_.get(), text.data(), text.size());
     check(written >= 0 || errno == EINTR);

@@ -1,6 +1,7 @@
 // A file that is either written whole or not at all.
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <span>
 #include <string_view>
@@ -14,7 +15,10 @@ namespace aqlprof {
 // device or a pipe gets them directly. Every failure throws std::system_error.
 class OutputFile : public TextOutput {
  public:
-  explicit OutputFile(std::filesystem::path path);
+  // The name of one that may stay empty is refused as too long only once there is something to keep.
+  enum class Need : uint8_t { kAlways, kIfNotEmpty };
+
+  explicit OutputFile(std::filesystem::path path, Need need = Need::kAlways);
 
   const std::filesystem::path& path() const { return path_; }
 

@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include <array>
 #include <csignal>
 
 #include "support/process.h"
@@ -25,6 +26,21 @@ TEST_F(OutputFiles, AKillLeavesTheEarlierFileAndNothingElse) {
   EXPECT_EXIT(write_and_die(), testing::KilledBySignal(SIGKILL), "");
   EXPECT_EQ(test::read_file(earlier), "heading\nearlier\n");
   EXPECT_EQ(file_count(), 1);
+}
+
+TEST_F(OutputFiles, OneThatMayStayEmptyMayHaveANameTooLong) {
+  const auto name = dir.path() / std::string(300, 'n');
+  OutputFile unused(name, OutputFile::Need::kIfNotEmpty);
+  unused.write("heading\n");
+  unused.withdraw();
+  OutputFile fitting(earlier);
+  OutputFile needed(name, OutputFile::Need::kIfNotEmpty);
+  EXPECT_THAT(
+      [&] {
+        OutputFile::commit_together(std::array{&fitting, &needed});
+      },
+      testing::ThrowsMessage<std::system_error>(testing::HasSubstr("File name too long")));
+  EXPECT_EQ(test::read_file(earlier), "heading\nearlier\n");
 }
 
 TEST_F(OutputFiles, ALinkedFileStaysUntilTheCommitAndTheLinkAfterIt) {

@@ -79,7 +79,9 @@ class FileSet {
   }
 
   void add(auto make_writer, const std::filesystem::path& path, const auto&... more) {
-    writers_.push_back(make_writer(files_.emplace_back(path), more...));
+    using enum OutputFile::Need;
+    OutputFile& file = files_.emplace_back(path, path.extension() == ".csv" ? kIfNotEmpty : kAlways);
+    writers_.push_back(make_writer(file, more...));
   }
 
   std::deque<OutputFile> files_;
