@@ -3,11 +3,15 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <array>
+#include <charconv>
 #include <cmath>
 #include <concepts>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <type_traits>
 #include <utility>
 
 #include "base/escape.h"
@@ -16,12 +20,30 @@
 namespace aqlprof {
 
 // Exact; null if the value is undefined.
-inline std::string json_number(double value) {
-  if (!std::isfinite(value)) return "null";
-  // Most values are counts, and whole numbers are much quicker to write.
-  const bool is_whole = std::abs(value) < 0x1p53 && value == std::trunc(value);
-  return is_whole ? fmt::to_string(static_cast<int64_t>(value)) : fmt::to_string(value);
-}
+class JsonNumber {
+ public:
+  explicit JsonNumber(std::integral auto value) { write(value); }
+  explicit JsonNumber(double value) {
+    // Most values are counts, and whole numbers are much quicker to write.
+    if (std::abs(value) < 0x1p53 && value == static_cast<double>(static_cast<int64_t>(value))) {
+      write(static_cast<int64_t>(value));
+    } else if (std::isfinite(value)) {
+      size_ = fmt::format_to(digits_.data(), "{}", value) - digits_.data();
+    }
+  }
+
+  std::string_view text() const { return size_ == 0 ? "null" : std::string_view(digits_.data(), size_); }
+
+ private:
+  void write(auto whole) {
+    size_ = std::to_chars(digits_.begin(), digits_.end(), whole).ptr - digits_.data();
+  }
+
+  std::array<char, 32> digits_{};
+  size_t size_ = 0;
+};
+
+inline std::string json_number(double value) { return std::string(JsonNumber(value).text()); }
 
 class JsonWriter {
  public:
@@ -34,7 +56,11 @@ class JsonWriter {
   JsonWriter& close_object() { return close("}"); }
   JsonWriter& open_array() { return open("["); }
   JsonWriter& close_array() { return close("]"); }
-  JsonWriter& key(std::string_view name) { return open(json_string(name) + (spaced_ ? ": " : ":")); }
+  JsonWriter& key(std::string_view name) {
+    quote(name).out_.write(spaced_ ? ": " : ":");
+    after_value_ = false;
+    return *this;
+  }
 
   // Starts the next value on a new line.
   JsonWriter& line(std::string_view indent = {}) {
@@ -43,18 +69,19 @@ class JsonWriter {
   }
 
   // `text` is JSON already.
-  JsonWriter& raw(std::string_view text) { return open(text).close(""); }
+  JsonWriter& raw(std::string_view text) {
+    open(text).after_value_ = true;
+    return *this;
+  }
 
   template <typename T>
   JsonWriter& value(const T& item) {
     if constexpr (std::convertible_to<T, std::string_view>) {
-      return raw(json_string(item));
+      return quote(item);
     } else if constexpr (std::same_as<T, bool>) {
       return raw(item ? "true" : "false");
-    } else if constexpr (std::floating_point<T>) {
-      return raw(json_number(item));
-    } else if constexpr (std::integral<T>) {
-      return raw(fmt::to_string(item));
+    } else if constexpr (std::is_arithmetic_v<T>) {
+      return raw(JsonNumber(item).text());
     } else {
       return array(item, [this](const auto& element) { this->value(element); });
     }
@@ -90,6 +117,13 @@ class JsonWriter {
 
  private:
   friend class WaitingArray;
+
+  JsonWriter& quote(std::string_view text) {
+    const auto is_plain = [](char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\' && c != '<'; };
+    if (!std::all_of(text.begin(), text.end(), is_plain)) return raw(json_string(text));
+    open("\"").out_.write(text);
+    return close("\"");
+  }
 
   JsonWriter& open(std::string_view text) {
     if (after_value_) out_.write(spaced_ ? ", " : ",");

@@ -149,12 +149,14 @@ void SdkJson::add_counts(const results::Row& row) {
   json.key("records").open_array();
   for (size_t column = 0; column < row.device.columns.size(); ++column) {
     if (!row.reports(column)) continue;
-    const std::string lead =
+    std::string record =
         fmt::format(R"({{"counter_id":{{"handle":{}}},"value":)", sdk_counter_id(row.device, column));
+    const size_t lead = record.size();
     const double total = row.values->total(column);
     const bool by_place = has_instances(row.device.columns[column]);
     for (const double value : by_place ? row.values->values(column) : std::span(&total, 1)) {
-      json.raw(lead + json_number(std::isfinite(value) ? value : 0) + '}');
+      record.resize(lead);
+      json.raw(record.append(JsonNumber(std::isfinite(value) ? value : 0).text()) += '}');
     }
   }
   json.close_array().close_object();
