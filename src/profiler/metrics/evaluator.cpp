@@ -117,9 +117,9 @@ class Evaluator::Compiler {
         vectors.push_back(gather(step, vectors[step.operands[0]]));
       }
     }
-    Result result{static_cast<uint32_t>(evaluator_.cells_.size()), vectors.back().places};
-    for (const uint32_t cell : vectors.back().cells) emit(Operation::kSelect, {cell});
-    if (quantity.total) result.total = vectors[*quantity.total].cells[0];
+    Result result{in_a_row(vectors.back().cells), vectors.back().places};
+    result.total =
+        quantity.total ? vectors[*quantity.total].cells[0] : emit(Operation::kSum, vectors.back().cells);
     return result;
   }
 
@@ -222,6 +222,15 @@ class Evaluator::Compiler {
     return result;
   }
 
+  // The first of a run of cells that holds these. A counter's samples are such a run already, as a rule.
+  uint32_t in_a_row(const std::vector<uint32_t>& cells) {
+    const auto leaves_gap = [](uint32_t cell, uint32_t next) { return next != cell + 1; };
+    if (std::ranges::adjacent_find(cells, leaves_gap) == cells.end()) return cells.front();
+    const auto first = static_cast<uint32_t>(evaluator_.cells_.size());
+    for (const uint32_t cell : cells) emit(Operation::kSelect, {cell});
+    return first;
+  }
+
   uint32_t new_cell(double value) {
     evaluator_.cells_.push_back(value);
     return evaluator_.cells_.size() - 1;
@@ -274,10 +283,8 @@ std::span<const double> Evaluator::values(size_t quantity) const {
 }
 
 double Evaluator::total(size_t quantity) const {
-  if (const auto cell = results_[quantity].total) return cells_[*cell];
-  Total total;
-  for (const double value : values(quantity)) total.add(value);
-  return total.sum();
+  const std::optional<uint32_t> cell = results_[quantity].total;
+  return cell ? cells_[*cell] : kUndefined;
 }
 
 }  // namespace aqlprof::metrics

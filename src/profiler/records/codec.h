@@ -149,11 +149,13 @@ class Decoder {
   }
 
   std::string_view take(size_t size) {
-    if (size > rest_.size()) throw std::length_error("its fields run past its end");
-    const std::string_view taken = rest_.substr(0, size);
+    if (size > rest_.size()) fail_at_end();
+    const std::string_view taken(rest_.data(), size);
     rest_.remove_prefix(size);
     return taken;
   }
+
+  [[noreturn]] static void fail_at_end() { throw std::length_error("its fields run past its end"); }
 
   std::string_view rest_;
 };

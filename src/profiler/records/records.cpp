@@ -8,6 +8,8 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <cstring>
+#include <fstream>
 #include <system_error>
 #include <tuple>
 #include <utility>
@@ -80,6 +82,12 @@ struct RecordHeader {
 };
 
 constexpr uint32_t kMaxRecordSize = 64 << 20;
+
+bool copy_whole(std::string_view bytes, auto& header) {
+  if (bytes.size() < sizeof header) return false;
+  std::memcpy(&header, bytes.data(), sizeof header);
+  return true;
+}
 
 // The program is given the lowest free numbers. Up here, ours is not one that it would have had, nor one that
 // it could be given between our check and our write.
@@ -193,12 +201,10 @@ void RecordWriter::add(const Record& record) {
   write(bytes);
 }
 
-RecordReader::RecordReader(std::filesystem::path path)
-    : path_(std::move(path)), file_(path_, std::ios::binary) {
-  if (!file_) fail(std::strerror(errno));
+RecordReader::RecordReader(std::filesystem::path path) : path_(std::move(path)) {
+  file_ = {open(path_.c_str(), O_RDONLY | O_CLOEXEC), fmt::format("cannot read {}", path_.string()).c_str()};
   FileHeader header;
-  if (!read(sizeof header)) fail("it ends inside its header; was the disk full?");
-  std::memcpy(&header, bytes_.data(), sizeof header);
+  if (!copy_whole(bytes_at(0, sizeof header), header)) fail("it ends inside its header; was the disk full?");
   if (header.magic != FileHeader().magic) fail("it is not a record file of aqlprof");
   if (header.version != kRecordsVersion) {
     fail(fmt::format("it has format version {}, and this aqlprof reads version {}", header.version,
@@ -209,42 +215,43 @@ RecordReader::RecordReader(std::filesystem::path path)
 }
 
 const Record* RecordReader::next() {
-  while (file_.peek() != EOF) {
-    RecordHeader header;
-    cut_off_ = !read(sizeof header);
-    if (cut_off_) break;
-    std::memcpy(&header, bytes_.data(), sizeof header);
+  for (RecordHeader header;;) {
+    const std::string_view start = bytes_at(next_offset_, sizeof header);
+    if (!copy_whole(start, header)) {
+      cut_off_ = !start.empty();
+      return nullptr;
+    }
     if (header.kind == 0 || header.size > kMaxRecordSize) {
       fail(fmt::format("the record at offset {} is damaged: it has kind {} and size {}", next_offset_,
                        header.kind, header.size));
     }
-    cut_off_ = !read(header.size);
-    if (cut_off_) break;
-    offset_ = next_offset_;
-    next_offset_ += sizeof header + header.size;
+    const std::string_view bytes = bytes_at(next_offset_ + sizeof header, header.size);
+    cut_off_ = bytes.size() < header.size;
+    if (cut_off_) return nullptr;
+    offset_ = std::exchange(next_offset_, next_offset_ + sizeof header + header.size);
     if (!choose(record_, header.kind - 1)) continue;
     try {
-      std::visit([&](auto& fields) { Decoder(bytes_).get_known_fields(fields); }, record_);
+      std::visit([&](auto& fields) { Decoder(bytes).get_known_fields(fields); }, record_);
     } catch (const std::length_error& error) {
       fail(fmt::format("the record at offset {} is damaged: {}", offset_, error.what()));
     }
     return &record_;
   }
-  if (file_.bad()) fail(std::strerror(errno));
-  return nullptr;
 }
 
-void RecordReader::seek(uint64_t offset) {
-  // Seeking drops what the stream has read ahead.
-  if (offset == next_offset_ && file_.good()) return;
-  file_.clear();
-  file_.seekg(static_cast<std::streamoff>(offset));
-  next_offset_ = offset;
+std::string_view RecordReader::bytes_at(uint64_t offset, size_t size) {
+  if (offset < window_offset_ || offset + size > window_offset_ + window_.size()) move_window(offset, size);
+  return std::string_view(window_).substr(offset - window_offset_, size);
 }
 
-bool RecordReader::read(size_t size) {
-  bytes_.resize(size);
-  return static_cast<bool>(file_.read(bytes_.data(), static_cast<std::streamsize>(size)));
+void RecordReader::move_window(uint64_t offset, size_t size) {
+  // A reader that has just jumped is likely to jump again.
+  const bool reads_on = offset > window_offset_ && offset <= window_offset_ + window_.size();
+  window_.resize(std::max<size_t>(size, reads_on ? 64 << 10 : 4 << 10));
+  window_offset_ = offset;
+  const ssize_t count = pread(file_.get(), window_.data(), window_.size(), static_cast<off_t>(offset));
+  if (count < 0) fail(std::strerror(errno));
+  window_.resize(count);
 }
 
 void RecordReader::fail(const std::string& cause) const {

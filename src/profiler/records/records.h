@@ -13,13 +13,13 @@
 #include <atomic>
 #include <cstdint>
 #include <filesystem>
-#include <fstream>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <variant>
 #include <vector>
 
+#include "base/descriptor.h"
 #include "profiler/metrics/counter.h"
 #include "profiler/records/domain.h"
 
@@ -221,7 +221,7 @@ class RecordReader {
 
   // Where the record last returned starts; seek() makes it the next again.
   uint64_t offset() const { return offset_; }
-  void seek(uint64_t offset);
+  void seek(uint64_t offset) { next_offset_ = offset; }
 
   // Whether next() has met the end of the file inside a record, as a kill may leave it.
   bool cut_off() const { return cut_off_; }
@@ -230,12 +230,15 @@ class RecordReader {
   int write_error() const { return write_error_; }
 
  private:
-  bool read(size_t size);
+  // Fewer bytes only at the end of the file. They are valid until the next call.
+  std::string_view bytes_at(uint64_t offset, size_t size);
+  void move_window(uint64_t offset, size_t size);
   [[noreturn]] void fail(const std::string& cause) const;
 
   std::filesystem::path path_;
-  std::ifstream file_;
-  std::string bytes_;
+  Descriptor file_;
+  std::string window_;  // of the file
+  uint64_t window_offset_ = 0;
   Record record_;
   uint64_t offset_ = 0;
   uint64_t next_offset_ = 0;

@@ -34,14 +34,14 @@ class Joiner {
       }
       readers_.emplace_back(replays[i].path);
       waiting_.push_back(replays[i].dispatches);
-      if (i == 0) continue;
+      if (i == 0 || is_in_step(i)) continue;
       for_each_dispatch(i, [&](const auto& dispatch, uint64_t offset) { index_[key(i, dispatch)] = offset; });
     }
   }
 
   void run(const std::function<void(const Joined&)>& receive) {
     for (size_t i = 0; i < replays_.size(); ++i) {
-      if (waiting_[i] == 0) continue;
+      if (waiting_[i] == 0 || (i > 0 && is_in_step(i))) continue;
       for_each_dispatch(i, [&](const records::Dispatch& dispatch, uint64_t offset) {
         if (i == 0 || index_[key(i, dispatch)] != (offset | kJoined)) receive(join(i, dispatch));
       });
@@ -49,16 +49,22 @@ class Joiner {
   }
 
  private:
+  // Most programs run alike each time. Such a pass is read beside the first, with no index.
+  bool is_in_step(size_t recording) const { return replays_[recording].sequence == replays_[0].sequence; }
+
+  const records::Dispatch& next_dispatch(records::RecordReader& reader, size_t recording) const {
+    while (const records::Record* record = reader.next()) {
+      if (const auto* dispatch = std::get_if<records::Dispatch>(record)) return *dispatch;
+    }
+    fail_changed(recording);
+  }
+
   template <typename Visit>
   void for_each_dispatch(size_t recording, Visit visit) const {
     records::RecordReader reader(replays_[recording].path);
-    for (uint64_t left = replays_[recording].dispatches; left > 0;) {
-      const records::Record* record = reader.next();
-      if (record == nullptr) fail_changed(recording);
-      if (const auto* dispatch = std::get_if<records::Dispatch>(record)) {
-        visit(*dispatch, reader.offset());
-        --left;
-      }
+    for (uint64_t left = replays_[recording].dispatches; left > 0; --left) {
+      const records::Dispatch& dispatch = next_dispatch(reader, recording);
+      visit(dispatch, reader.offset());
     }
   }
 
@@ -75,14 +81,17 @@ class Joiner {
     Joined joined{.dispatches = found_, .first = first};
     std::ranges::fill(found_, nullptr);
     found_[first] = &dispatch;
-    LaunchKey wanted = key(first, dispatch);
     for (size_t i = first + 1; i < replays_.size(); ++i) {
+      if (is_in_step(i)) {
+        if (first == 0) found_[i] = &next_dispatch(readers_[i], i);
+        continue;
+      }
+      LaunchKey wanted = key(first, dispatch);
       wanted.recording = i;
       uint64_t& offset = index_[wanted];
       if (offset == 0 || (offset & kJoined) != 0) continue;
       readers_[i].seek(offset);
-      const auto* other = std::get_if<records::Dispatch>(readers_[i].next());
-      if (other == nullptr) fail_changed(i);
+      const records::Dispatch* other = &next_dispatch(readers_[i], i);
       if (launched_alike(dispatch, *other)) {
         found_[i] = other;
         offset |= kJoined;

@@ -64,6 +64,11 @@ void note_dispatch(Recording& recording, const records::Dispatch& dispatch,
   const auto [hash, is_new] = symbol_hashes.try_emplace(dispatch.kernel);
   if (is_new) hash->second = std::hash<std::string>()(kernel->second.symbol);
   recording.fingerprint += hash->second * where;
+  const auto [grid, workgroup] = std::tie(dispatch.grid, dispatch.workgroup);
+  const uint64_t launch[] = {recording.sequence, hash->second, where,   dispatch.launch,
+                             dispatch.lds_bytes, grid[0],      grid[1], workgroup[0],
+                             workgroup[1],       workgroup[2]};
+  recording.sequence = std::hash<std::string_view>()({reinterpret_cast<const char*>(launch), sizeof launch});
 }
 
 std::optional<uint64_t> start_of_span(const records::Record& record) {

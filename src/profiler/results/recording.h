@@ -35,6 +35,7 @@ struct Recording {
   uint64_t last_id = 0;
   uint64_t first_start = UINT64_MAX;
   uint64_t fingerprint = 0;  // of the launches, whatever their order
+  uint64_t sequence = 0;     // of the launches in their order, with their numbers and sizes
 };
 
 // One process, in each pass where it launched or traced anything.

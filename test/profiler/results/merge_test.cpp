@@ -168,6 +168,16 @@ TEST_F(Merge, RecoversWhatAKilledRunLeft) {
                                     HasSubstr("no records of pass 2")));
 }
 
+TEST_F(Merge, APassMayRunAlikeWhileAnotherDoesNot) {
+  save(make_run({"GRBM_COUNT", "GRBM_GUI_ACTIVE", "GRBM_CP_BUSY"}, 3));
+  process(1, {"GRBM_COUNT"}).add({"a", 1}).add({"b", 2});
+  process(2, {"GRBM_GUI_ACTIVE"}).add({"b", 20}).add({"c", 30}).add({"a", 10});
+  process(3, {"GRBM_CP_BUSY"}).add({"a", 100}).add({"b", 200});
+  EXPECT_THAT(rows(), ElementsAre("Agent 1 #1 a GRBM_COUNT=1 GRBM_GUI_ACTIVE=10 GRBM_CP_BUSY=100",
+                                  "Agent 1 #2 b GRBM_COUNT=2 GRBM_GUI_ACTIVE=20 GRBM_CP_BUSY=200",
+                                  "Agent 1 #3 c! GRBM_GUI_ACTIVE=30"));
+}
+
 TEST_F(Merge, MemoryDoesNotGrowEvenIfAPassRunsBackwards) {
   constexpr uint64_t kLaunches = 20000;
   save(make_run({"GRBM_COUNT", "GRBM_GUI_ACTIVE"}, 2));
@@ -196,9 +206,9 @@ TEST_F(Merge, MemoryDoesNotGrowEvenIfAPassRunsBackwards) {
   for (const auto& path : {forwards.path(), backwards.path()}) std::filesystem::remove(path);
   RecordedProcess first = process(1, {"GRBM_COUNT"});
   RecordedProcess second = process(2, {"GRBM_GUI_ACTIVE"});
-  for (int i = 0; i < 1000; ++i) {
+  for (uint64_t i = 0; i < 1000; ++i) {
     first.add({});
-    second.add({});
+    second.add({.launch = 1000 - i});
   }
   EXPECT_LT(many.peak, watch().peak + kLaunches * 2);
 }
