@@ -76,8 +76,7 @@ double Sampler::read(size_t gpu, Order::Step step) {
 
 bool Sampler::sample(Clock::time_point from, Clock::time_point to,
                      const std::function<bool(Clock::time_point)>& wait_until) {
-  // At 3 GHz, 32 bits last that long even if a counter grows by 64 in each cycle.
-  constexpr auto kBeforeAWrap = std::chrono::milliseconds(20);
+  using sampling::kBeforeAWrap;
   const size_t turns = std::ranges::max_element(watches_, {}, &Watch::pass_count)->pass_count();
   bool goes_on = true;
   for (size_t turn = 1; turn <= turns && goes_on; ++turn) {

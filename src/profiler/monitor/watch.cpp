@@ -3,22 +3,11 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
-#include <optional>
 
 namespace aqlprof::monitor {
 namespace {
 
 constexpr double kNone = std::numeric_limits<double>::quiet_NaN();
-
-// A wide counter has 48 or 64 bits. It takes days to fill 48, so one that falls from far below has been
-// reset.
-std::optional<uint64_t> growth(uint64_t earlier, uint64_t later, bool narrow) {
-  constexpr uint64_t kRangeOf48 = uint64_t{1} << 48;
-  if (narrow) return static_cast<uint32_t>(later - earlier);
-  if (later >= earlier || earlier >= uint64_t{1} << 63) return later - earlier;
-  if (earlier >= kRangeOf48 / 2 && earlier < kRangeOf48) return later + kRangeOf48 - earlier;
-  return std::nullopt;
-}
 
 }  // namespace
 
@@ -26,10 +15,7 @@ Watch::Watch(const metrics::CounterBlocks& gpu, std::vector<metrics::Quantity> q
              const metrics::Plan& plan, const std::vector<std::vector<metrics::Sample>>& layouts)
     : values_(std::move(quantities), plan, layouts) {
   for (const auto& layout : layouts) {
-    std::vector<bool>& narrow = narrow_.emplace_back();
-    for (const metrics::Sample& sample : layout)
-      narrow.push_back(gpu.block(sample.event.block).name == "SQ" &&
-                       sample.place[metrics::kWgp] != metrics::kAbsent);
+    wraps_.emplace_back(gpu, layout);
     interval_.counts.emplace_back(layout.size());
     interval_.covered.push_back(0);
   }
@@ -53,26 +39,20 @@ void Watch::find_what_adds_up() {
     adds_up_.push_back(!quantities()[i].inputs.empty() && std::abs(twice[i] / once[i] - 2) < 1e-9);
 }
 
-bool Watch::wraps_soon() const { return std::ranges::count(narrow_[pass_], true) > 0; }
-
 void Watch::started(size_t pass, double time) {
   if (whole_.start < 0) whole_.start = interval_.start = time;
   pass_ = pass;
-  last_counts_.assign(narrow_[pass].size(), 0);
+  wraps_[pass].start();
   last_time_ = time;
 }
 
 bool Watch::counted(std::span<const uint64_t> counts, double time) {
-  std::vector<uint64_t> grown;
-  for (size_t i = 0; i < counts.size(); ++i) {
-    if (const auto more = growth(last_counts_.at(i), counts[i], narrow_[pass_][i])) grown.push_back(*more);
-  }
+  const std::vector<uint64_t> grown = wraps_[pass_].growth(counts);
   const bool intact = grown.size() == counts.size();
   for (Stretch* stretch : {&interval_, &whole_}) {
-    for (size_t i = 0; intact && i < grown.size(); ++i) stretch->counts[pass_][i] += grown[i];
+    for (size_t i = 0; i < grown.size(); ++i) stretch->counts[pass_][i] += grown[i];
     if (intact) stretch->covered[pass_] += time - last_time_;
   }
-  last_counts_.assign(counts.begin(), counts.end());
   last_time_ = time;
   return intact;
 }

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "profiler/sampling/pass_values.h"
+#include "profiler/sampling/wraps.h"
 
 namespace aqlprof::monitor {
 
@@ -33,8 +34,7 @@ class Watch {
   // True of a count, or of bytes; not of a ratio.
   bool adds_up(size_t quantity) const { return adds_up_[quantity]; }
 
-  // Whether the running pass has counters of 32 bits. They must be read before they can wrap twice.
-  bool wraps_soon() const;
+  bool wraps_soon() const { return wraps_[pass_].come_soon(); }
 
   // The first interval begins with the first pass.
   void started(size_t pass, double time);
@@ -58,11 +58,10 @@ class Watch {
 
   sampling::PassValues values_;
   std::vector<bool> adds_up_;
-  std::vector<std::vector<bool>> narrow_;  // by pass and sample
+  std::vector<sampling::Wraps> wraps_;  // by pass
   Stretch interval_;
   Stretch whole_;
   size_t pass_ = 0;
-  std::vector<uint64_t> last_counts_;
   double last_time_ = 0;
 };
 

@@ -91,6 +91,7 @@ RegionSession::RegionSession(hsa_agent_t agent, const metrics::Topology& topolog
   std::vector<std::vector<metrics::Sample>> layouts;
   for (const metrics::Pass& pass : plan.passes) {
     layouts.push_back(groups_.emplace_back(gpu_->counters.make_group(pass.events))->layout);
+    wraps_.emplace_back(catalogue.gpu(), layouts.back());
   }
   evaluator_ = &values_.emplace(quantities, plan, layouts).evaluate();
   done_.resize(std::max<size_t>(groups_.size(), 1));
@@ -122,7 +123,7 @@ RegionSession::~RegionSession() {
   const std::lock_guard lock(gpu_->mutex);
   if (gpu_->in_region != this) return;
   gpu_->in_region = nullptr;
-  gpu_->counters.abandon();
+  region_.reset();
 }
 
 void RegionSession::add_queue(hsa_queue_t* queue) {
@@ -146,7 +147,7 @@ void RegionSession::begin(size_t pass) {
     throw std::runtime_error(fmt::format("pass {} has begun and not ended; regions do not nest", pass_));
   if (gpu_->in_region != nullptr)
     throw std::runtime_error("another session is in a region on this GPU, which has one set of counters");
-  if (!groups_.empty()) gpu_->counters.start(*groups_[pass]);
+  if (!groups_.empty()) region_ = std::make_unique<Region>(gpu_->counters, *groups_[pass], wraps_[pass]);
   gpu_->in_region = this;
   pass_ = pass;
   done_[pass] = false;
@@ -157,7 +158,8 @@ void RegionSession::end() {
   const std::lock_guard lock(gpu_->mutex);
   if (gpu_->in_region != this) throw std::runtime_error("no region has begun, so none can end");
   gpu_->in_region = nullptr;
-  if (!groups_.empty()) std::ranges::copy(gpu_->counters.read(true), values_->counts(pass_).begin());
+  if (const auto region = std::move(region_))
+    std::ranges::copy(region->end(), values_->counts(pass_).begin());
   done_[pass_] = true;
   values_->evaluate();
 }

@@ -11,6 +11,7 @@
 #include "profiler/sampling/gpu_counters.h"
 #include "profiler/sampling/hip_device.h"
 #include "profiler/sampling/pass_values.h"
+#include "profiler/sampling/region.h"
 
 namespace aqlprof::sampling {
 
@@ -46,6 +47,8 @@ class RegionSession {
   const std::optional<HipDevice> hip_;
   const std::shared_ptr<SharedGpu> gpu_;  // its mutex guards all below
   std::vector<std::unique_ptr<CounterGroup>> groups_;
+  std::vector<Wraps> wraps_;  // by pass
+  std::unique_ptr<Region> region_;
   std::optional<PassValues> values_;
   const metrics::Evaluator* evaluator_ = nullptr;
   std::vector<bool> done_;  // by pass

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <chrono>
 #include <cmath>
 #include <numeric>
 #include <thread>
@@ -83,6 +84,23 @@ TEST_F(Session, CountsItsRegionAndNothingElse) {
   EXPECT_EQ(count, 8);
   EXPECT_EQ(std::accumulate(values.begin(), values.end(), 0.0), 208);
   EXPECT_EQ(places[7].engine, 7);
+}
+
+// Each launch gives every WGP three quarters of what 32 bits hold.
+TEST_F(Session, FollowsCountersThatWrap) {
+  const Counted counted({"SQ_WAVES"}, 1);
+  if (counted.gpu.target() != "gfx1100") GTEST_SKIP() << "its SQ counters are wide";
+  constexpr uint32_t kRows = 2304;
+  hsa_kernel_dispatch_packet_t huge = counted.kernel.dispatch(1U << 31, 1024);
+  huge.setup = 2;
+  huge.grid_size_y = kRows;
+  ASSERT_EQ(said(aqlprof_session_begin(counted.session, 0)), "OK");
+  for (int launch = 0; launch < 3; ++launch) {
+    std::this_thread::sleep_for(std::chrono::seconds(launch > 0 ? 1 : 0));
+    counted.queue.run(huge);
+  }
+  ASSERT_EQ(said(aqlprof_session_end(counted.session)), "OK");
+  EXPECT_EQ(counted.total("SQ_WAVES"), 3 * 0x1p31 / 32 * kRows);
 }
 
 TEST_F(Session, AValueWaitsForItsPass) {
