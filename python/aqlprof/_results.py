@@ -6,44 +6,24 @@ import importlib.util
 import json
 import os
 import subprocess
-import tempfile
 import warnings
-from pathlib import Path
 from typing import Any
 
 from ._files import locate
 from ._library import Error
 
 
-def _report(folders: tuple[str | os.PathLike[str], ...]) -> Any:
-    with tempfile.TemporaryDirectory() as scratch:
-        command = [locate("bin", "aqlprof"), "report", "-f", "json", "-o", f"{scratch}/r.html", "--"]
-        done = subprocess.run([*command, *folders], capture_output=True, errors="replace")
-        results = Path(scratch, "r_results.json")
-        if not results.exists():
-            raise Error(done.stderr.strip().removeprefix("aqlprof: "))
-        return json.loads(results.read_bytes())
-
-
-def _row(results: Any, dispatch: dict[str, Any]) -> dict[str, Any]:
-    gpu = results["gpus"][dispatch["gpu"]]
-    run = results["runs"][gpu["run"]]
-    counters = dispatch.pop("counters")
-    return {
-        **dispatch,
-        "duration": dispatch["end"] - dispatch["start"],
-        **{key: gpu[key] for key in ("run", "pid", "target")},
-        **{key: run[key] for key in ("rank", "simulated")},
-        **{name: value["value"] for name, value in counters.items() if gpu["counters"][name]["requested"]},
-    }
-
-
 def load_rows(*folders: str | os.PathLike[str]) -> list[dict[str, Any]]:
     """A row for each dispatch in these output folders of `aqlprof run`. Their notices become warnings."""
-    results = _report(folders)
-    for notice in results["notices"]:
+    # The command reads them, since its LLVM and SQLite could clash with those of this process.
+    done = subprocess.run([locate("bin", "aqlprof"), "report", "--rows", "--", *folders],
+                          capture_output=True, encoding="utf-8", errors="replace")
+    notices = [line.removeprefix("aqlprof: ") for line in done.stderr.splitlines()]
+    if done.returncode < 0 or (done.returncode > 0 and not done.stdout):
+        raise Error("\n".join(notices) or f"aqlprof was ended by signal {-done.returncode}")
+    for notice in notices:
         warnings.warn(notice, stacklevel=2)
-    return [_row(results, dispatch) for dispatch in results["dispatches"]]
+    return [json.loads(line) for line in done.stdout.split("\n")[:-1]]
 
 
 def load(*folders: str | os.PathLike[str]) -> Any:

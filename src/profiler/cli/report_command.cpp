@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <memory>
 
 #include "base/readable.h"
@@ -6,6 +7,7 @@
 #include "profiler/cli/commands.h"
 #include "profiler/results/run.h"
 #include "profiler/writers/output.h"
+#include "profiler/writers/writers.h"
 
 namespace aqlprof::cli {
 namespace {
@@ -15,7 +17,20 @@ struct ReportOptions {
   std::string page;
   std::vector<std::string> formats;
   bool summary = false;
+  bool rows = false;
 };
+
+void print_rows(const ReportOptions& options) {
+  std::vector<std::string> notices;
+  const auto records = results::find_records({options.folders.begin(), options.folders.end()}, notices);
+  StreamOutput out(stdout);
+  const auto rows = writers::rows(out);
+  const results::Results results = results::merge(records, std::array{rows.get()}, notices);
+  out.flush();
+  for (const std::string& text : results.all_notices()) notice(text);
+  if (results.dispatches == 0) notice("these results hold no dispatches");
+  if (results.incomplete) throw CLI::RuntimeError(1);
+}
 
 void write_report(const ReportOptions& options) {
   writers::Outputs outputs{
@@ -66,7 +81,9 @@ void add_report_command(CLI::App& app) {
       ->allow_extra_args(false)
       ->type_name("FORMAT,...");
   command->add_flag("-S,--summary", options->summary, "Also print statistics of each kernel's time");
-  command->callback([options] { write_report(*options); });
+  command->add_flag("--rows", options->rows, "Write no file, but print each dispatch as a line of JSON")
+      ->excludes("--output", "--output-format", "--summary");
+  command->callback([options] { options->rows ? print_rows(*options) : write_report(*options); });
 }
 
 }  // namespace aqlprof::cli

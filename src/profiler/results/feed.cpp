@@ -19,6 +19,7 @@ const Process& Feed::add_process(Process process, bool among_others) {
   if (process.run->rank) parts.push_back(fmt::format("Rank {}", *process.run->rank));
   if (among_others) parts.push_back(fmt::format("PID {}", process.pid));
   process.label = fmt::to_string(fmt::join(parts, ", "));
+  process.run_index = results_.runs.size() - 1;
   process.index = results_.processes.size();
   return results_.processes.emplace_back(std::move(process));
 }

@@ -19,7 +19,8 @@ class Feed {
   size_t name_index(std::string_view name);
   const std::string& name(size_t index) const { return results_.names[index]; }
 
-  // These two fill in the index and the label. `among_others` says that its rank has other processes.
+  // These two fill in the indices and the label. A process is of the latest run, and `among_others` says that
+  // its rank has other processes.
   const Process& add_process(Process process, bool among_others);
   Device& add_device(const Process& process, const Agent& agent);
 

@@ -17,6 +17,7 @@ struct Process {
   size_t index = 0;  // in Results::processes
   size_t job = 0;    // in Results::jobs
   const Run* run = nullptr;
+  size_t run_index = 0;  // in Results::runs
   uint32_t pid = 0;
   uint32_t parent_pid = 0;
   std::vector<std::string> command;

@@ -1,5 +1,5 @@
 aqlprof_add_part(writers
-  csv.cpp formats.cpp lanes.cpp output.cpp page.cpp
+  csv.cpp dispatch_json.cpp formats.cpp lanes.cpp output.cpp page.cpp rows.cpp
   page_code.cpp page_comparison.cpp page_counters.cpp page_findings.cpp page_timeline.cpp page_traces.cpp
   pftrace.cpp results_json.cpp rocpd.cpp rocpd_schema.cpp sdk_json.cpp sdk_objects.cpp span_csv.cpp spm_csv.cpp
   terminal.cpp timeline.cpp timeline_json.cpp

@@ -1,8 +1,7 @@
 // NAME_results.json: every value, with the coordinates of each sample.
 
-#include <map>
-
 #include "base/json_writer.h"
+#include "profiler/writers/dispatch_json.h"
 #include "profiler/writers/sdk_json.h"
 #include "profiler/writers/writers.h"
 
@@ -13,27 +12,15 @@ constexpr int kResultsVersion = 1;
 
 class ResultsJson : public results::Sink {
  public:
-  explicit ResultsJson(OutputFile& file) : file_(file), json_(file_) {
+  explicit ResultsJson(OutputFile& file)
+      : file_(file), folder_(absolute(file.path()).parent_path()), json_(file_) {
     json_.open_object().field("format", "aqlprof-results").field("version", kResultsVersion);
     json_.field("aqlprof_version", AQLPROF_VERSION).line().key("dispatches").open_array();
   }
 
   void add(const results::Row& row) override {
-    const records::Dispatch& dispatch = row.dispatch;
     sdk_.add(row);
-    json_.line().open_object().field("id", row.id).field("gpu", row.device.index);
-    json_.field("kernel", row.name).field("kernel_id", row.kernel_id).field("launch", dispatch.launch);
-    json_.field("queue", dispatch.queue).field("thread", dispatch.thread);
-    json_.field("correlation", row.correlation()).field("stream", dispatch.stream);
-    if (row.range != nullptr) json_.field("range", *row.range);
-    json_.field("start", dispatch.start).field("end", dispatch.end);
-    json_.field("grid", dispatch.grid).field("workgroup", dispatch.workgroup);
-    json_.field("lds_bytes", dispatch.lds_bytes).field("scratch_bytes", dispatch.scratch_bytes);
-    json_.field("vgprs", row.kernel.vgprs).field("agprs", row.kernel.agprs).field("sgprs", row.kernel.sgprs);
-    json_.field("wave_size", row.kernel.wave_size).field("matched", row.matched);
-    if (row.occupancy)
-      json_.field("occupancy", row.occupancy->share).field("limiter", row.occupancy->limiter);
-
+    write_dispatch(json_.line().open_object(), row, folder_);
     json_.key("counters").open_object();
     for (size_t column = 0; column < row.device.columns.size(); ++column) {
       if (!row.has(column)) continue;
@@ -42,16 +29,7 @@ class ResultsJson : public results::Sink {
       if (row.device.run->simulated) json_.field("origin", name_of(row.device.columns[column].origin));
       json_.close_object();
     }
-    json_.close_object();
-
-    if (!row.traces.empty()) {
-      json_.key("thread_traces").objects(row.traces, [&](const results::ThreadTrace& trace) {
-        const auto folder = std::filesystem::absolute(file_.path()).parent_path();
-        json_.field("engine", trace.engine)
-            .field("file", std::filesystem::proximate(trace.path, folder).string());
-      });
-    }
-    json_.close_object();
+    json_.close_object().close_object();
   }
 
   void add_span(const results::Span& span) override {
@@ -82,7 +60,7 @@ class ResultsJson : public results::Sink {
     json_.line().field("simulated", results.simulated()).field("jobs", results.jobs);
     json_.line().key("runs").objects(results.runs, [&](const results::Run& run) { write_run(run); });
     json_.line().key("processes").objects(results.processes, [&](const results::Process& process) {
-      json_.field("run", run_numbers_.at(process.run)).field("job", process.job).field("pid", process.pid);
+      json_.field("run", process.run_index).field("job", process.job).field("pid", process.pid);
       json_.field("parent_pid", process.parent_pid).field("command", process.command);
     });
     json_.line().key("gpus").objects(results.devices,
@@ -95,7 +73,6 @@ class ResultsJson : public results::Sink {
 
  private:
   void write_run(const results::Run& run) {
-    run_numbers_.emplace(&run, run_numbers_.size());
     json_.field("command", run.command).field("host", run.host).field("simulated", run.simulated);
     json_.field("executed", run.executed).field("rank", run.rank).field("passes", run.passes);
     json_.key("agents").objects(run.agents, [&](const results::Agent& agent) {
@@ -110,7 +87,7 @@ class ResultsJson : public results::Sink {
   }
 
   void write_gpu(const results::Device& device) {
-    json_.field("run", run_numbers_.at(device.run)).field("process", device.process->index);
+    json_.field("run", device.process->run_index).field("process", device.process->index);
     json_.field("agent_id", device.run->label(*device.agent)).field("target", device.agent->name);
     json_.field("pid", device.process->pid).field("command", device.process->command);
     json_.key("counters").open_object();
@@ -135,11 +112,11 @@ class ResultsJson : public results::Sink {
   }
 
   OutputFile& file_;
+  std::filesystem::path folder_;
   JsonWriter json_;
   WaitingArray spans_;
   WaitingArray samples_;
   SdkJson sdk_;
-  std::map<const results::Run*, size_t> run_numbers_;
 };
 
 }  // namespace

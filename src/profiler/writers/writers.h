@@ -26,6 +26,7 @@ std::unique_ptr<results::Sink> stats_csv(OutputFile& file, const results::Statis
                                          std::optional<results::Family> family);
 
 std::unique_ptr<results::Sink> results_json(OutputFile& file);
+std::unique_ptr<results::Sink> rows(TextOutput& out);
 std::unique_ptr<results::Sink> rocpd(OutputFile& file);
 std::unique_ptr<results::Sink> timeline_json(OutputFile& file);
 std::unique_ptr<results::Sink> pftrace(OutputFile& file);

@@ -55,6 +55,17 @@ TEST_F(ReportCommand, ReadsFormatVersion1) {
   EXPECT_EQ(read_file(dir_.path() / "report_counter_collection.csv"), file("_counter_collection.csv"));
 }
 
+TEST_F(ReportCommand, PrintsRowsAndWritesNothing) {
+  remove_all(results::pass_folder(records_, 2));
+  const Outcome outcome = run_aqlprof({"report", "--rows", dir_.path()});
+  EXPECT_EQ(outcome.code, 0);
+  EXPECT_THAT(outcome.out,
+              testing::MatchesRegex("\\{\"id\":1,.*\"target\":\"gfx90a\".*\"SQ_WAVES\":[0-9]+.*\\}\n"));
+  EXPECT_THAT(outcome.err, HasSubstr("has no records of pass 2"));
+  EXPECT_FALSE(exists(dir_.path() / "report.html"));
+  EXPECT_EQ(run_aqlprof({"report", "--rows", "-f", "csv", dir_.path()}).code, 2);
+}
+
 TEST_F(ReportCommand, WritesThePageWhereItIsAsked) {
   const auto page = dir_.path() / "new folder" / "page.html";
   EXPECT_EQ(run_aqlprof({"report", records_ / "", "-o", page}).code, 0);
