@@ -5,6 +5,7 @@
 
 #include "base/progress.h"
 #include "profiler/results/database.h"
+#include "profiler/results/pushed_ranges.h"
 
 namespace aqlprof::results {
 namespace {
@@ -14,7 +15,9 @@ constexpr const char* kJoinedTables = R"(
   PRAGMA temp_store = FILE; PRAGMA trusted_schema = OFF;
   CREATE TEMP TABLE launches (gpu, name, launch, sizes, symbol, tid, kernel_id, dispatch_id, queue_id, stream_id,
     start, "end", scratch, lds, workgroup_x, workgroup_y, workgroup_z, grid_x, grid_y, grid_z, static_scratch,
-    static_lds, vgprs, agprs, sgprs, correlation, passes, UNIQUE (gpu, name, launch, sizes));
+    static_lds, vgprs, agprs, sgprs, correlation, passes, region, launched,
+    UNIQUE (gpu, name, launch, sizes));
+  CREATE TEMP TABLE calls (id PRIMARY KEY, start) WITHOUT ROWID;
   CREATE TEMP TABLE readings (launch, counter, value, PRIMARY KEY (launch, counter)) WITHOUT ROWID;
   CREATE TEMP TABLE counters (gpu, name, unit, description, formula, block, origin, UNIQUE (gpu, name));)";
 
@@ -26,7 +29,8 @@ constexpr const char* kPassTable = R"(
     kernel_name, tid, kernel_id, dispatch_id, queue_id, stream_id, start, "end", run.private_segment_size AS scratch,
     run.group_segment_size AS lds, workgroup_size_x, workgroup_size_y, workgroup_size_z, grid_size_x, grid_size_y,
     grid_size_z, symbol.private_segment_size, symbol.group_segment_size, arch_vgpr_count, accum_vgpr_count,
-    sgpr_count, stack_id, event_id
+    sgpr_count, stack_id, event_id,
+    nullif((SELECT string FROM source.rocpd_string WHERE (id, guid) = (region_name_id, ?1)), display_name) AS region
   FROM source.rocpd_kernel_dispatch run
   JOIN source.rocpd_info_agent agent ON (agent.id, agent.guid) = (run.agent_id, run.guid)
   JOIN source.rocpd_info_kernel_symbol symbol ON (symbol.id, symbol.guid) = (kernel_id, run.guid)
@@ -44,7 +48,7 @@ constexpr const char* kJoinSteps[] = {
     R"(INSERT INTO launches SELECT gpu, name, launch, sizes, kernel_name, tid, kernel_id, dispatch_id, queue_id,
          stream_id, start, "end", scratch, lds, workgroup_size_x, workgroup_size_y, workgroup_size_z, grid_size_x,
          grid_size_y, grid_size_z, private_segment_size, group_segment_size, arch_vgpr_count, accum_vgpr_count,
-         sgpr_count, stack_id, 1
+         sgpr_count, stack_id, 1, region, NULL
        FROM pass WHERE ?1 NOT NULL ORDER BY start
        ON CONFLICT (gpu, name, launch, sizes) DO UPDATE SET passes = passes + 1)",
     R"(INSERT OR IGNORE INTO readings SELECT launches.rowid, counters.rowid, total(value)
@@ -54,7 +58,21 @@ constexpr const char* kJoinSteps[] = {
        WHERE reading.guid = ?1 GROUP BY 1, 2)",
 };
 
-// Domain, operation, message, start, end, thread, correlation, parent, stream, from, to, bytes and address.
+constexpr const char* kRangeQuery = R"(
+  SELECT tid, start, "end", json_extract(event.extdata, '$.message')
+  FROM rocpd_region region JOIN rocpd_event event ON (event.id, event.guid) = (event_id, ?1)
+  WHERE region.guid = ?1 AND name_id IN (SELECT id FROM rocpd_string WHERE (string, guid) = ('roctxThreadRangeA', ?1)))";
+
+// A dispatch has the number of its call, or of its range if the call was not traced.
+constexpr const char* kLaunchTimeSteps[] = {
+    R"(INSERT OR IGNORE INTO calls SELECT stack_id, start
+       FROM rocpd_region region JOIN rocpd_event event ON (event.id, event.guid) = (event_id, ?1)
+       WHERE region.guid = ?1)",
+    "UPDATE launches SET launched = (SELECT start FROM calls WHERE id = correlation) WHERE ?1 NOT NULL",
+};
+
+// Domain, operation, message, start, end, thread, correlation, parent, stream, from, to, bytes, address and
+// whether it is pageable.
 constexpr const char* kSpanQuery = R"(
   WITH spans (event_id, name_id, name, start, "end", tid, stream, origin, destination, size, address) AS (
     SELECT event_id, name_id, NULL, start, "end", tid, 0, NULL, NULL, 0, 0 FROM rocpd_region WHERE guid = ?1
@@ -70,7 +88,8 @@ constexpr const char* kSpanQuery = R"(
     coalesce(name, (SELECT string FROM rocpd_string WHERE (id, guid) = (name_id, ?1))),
     json_extract(extdata, '$.message'), start, "end", tid, stack_id, parent_stack_id, stream,
     (SELECT absolute_index + 1 FROM rocpd_info_agent WHERE (id, guid) = (origin, ?1)),
-    (SELECT absolute_index + 1 FROM rocpd_info_agent WHERE (id, guid) = (destination, ?1)), size, address
+    (SELECT absolute_index + 1 FROM rocpd_info_agent WHERE (id, guid) = (destination, ?1)), size, address,
+    json_extract(extdata, '$.pageable')
   FROM spans JOIN rocpd_event event ON (event.id, event.guid) = (event_id, ?1) ORDER BY "end")";
 
 // A GPU's columns, which are known only by their totals.
@@ -134,6 +153,7 @@ class ProcessReader {
       Statement(database_, "ATTACH ? AS source").run(absolute(pass->file).native());
       for (const char* step : kJoinSteps) Statement(database_, step).run(pass->guid);
       database_.execute("DROP TABLE pass; DETACH source");
+      if (pass == passes_[0]) find_ranges();
     }
     Statement readings(database_, "SELECT counter, value FROM readings WHERE launch = ?");
     for (Statement launch(database_, "SELECT *, rowid FROM launches ORDER BY rowid"); launch.next_row();) {
@@ -145,6 +165,24 @@ class ProcessReader {
   }
 
  private:
+  void find_ranges() {
+    std::vector<PushedRanges::Range> all;
+    Statement range(database_, kRangeQuery);
+    for (range.start(passes_[0]->guid); range.next_row();)
+      all.push_back({range.number(0), range.integer(1), range.integer(2), &name_of(range.text(3))});
+    ranges_ = PushedRanges(std::move(all));
+    if (ranges_.empty()) return;
+    for (const char* step : kLaunchTimeSteps) Statement(database_, step).run(passes_[0]->guid);
+  }
+
+  const std::string& name_of(const std::string& text) { return feed_.name(feed_.name_index(text)); }
+
+  // rocprofv3 names it only under --kernel-rename.
+  const std::string* range_of(const Statement& launch) {
+    const std::string region = launch.text(27);
+    return region.empty() ? ranges_.innermost(launch.number(5), launch.integer(28)) : &name_of(region);
+  }
+
   TotalsOfGpu& gpu(uint32_t type_index) {
     if (const auto found = gpus_.find(type_index); found != gpus_.end()) return found->second;
     const std::vector<Agent>& agents = process_.run->agents;
@@ -193,7 +231,7 @@ class ProcessReader {
                                      .correlation = launch.integer(25),
                                      .stream = launch.number(9)};
     const size_t name = feed_.name_index(launch.text(1));
-    readings.start(launch.integer(27));
+    readings.start(launch.integer(29));
     feed_.add(Row{.device = totals.device(),
                   .dispatch = dispatch,
                   .kernel = kernel,
@@ -203,7 +241,8 @@ class ProcessReader {
                   .kernel_id = kernel.id,
                   .matched = launch.integer(26) == process_.run->passes,
                   .occupancy = limits != nullptr ? occupancy(*limits, kernel, dispatch) : std::nullopt,
-                  .values = totals.evaluate(readings)});
+                  .values = totals.evaluate(readings),
+                  .range = range_of(launch)});
   }
 
   void add_span(const Statement& row) {
@@ -238,7 +277,8 @@ class ProcessReader {
                    .source = agent(9),
                    .destination = agent(10),
                    .bytes = row.integer(11),
-                   .address = row.integer(12)});
+                   .address = row.integer(12),
+                   .pageable = row.integer(13) != 0});
   }
 
   const std::vector<const DatabaseProcess*>& passes_;
@@ -246,6 +286,7 @@ class ProcessReader {
   Feed& feed_;
   Database database_;
   std::map<uint32_t, TotalsOfGpu> gpus_;
+  PushedRanges ranges_;
 };
 
 }  // namespace

@@ -24,6 +24,11 @@ std::string new_guid() {
                      random() & 0xfff, random() & 0xfff, random() & 0xffff, random());
 }
 
+std::string details_of(const results::Span& span) {
+  if (!span.traits().function.empty()) return R"({"message":)" + json_string(span.name) + '}';
+  return span.pageable ? R"({"pageable":true})" : "{}";
+}
+
 // SQLite needs a file with a name. This one has it only while it is being opened.
 class DraftDatabase {
  public:
@@ -76,8 +81,7 @@ class Rocpd : public results::Sink {
 
   void add_span(const results::Span& span) override {
     const results::SpanTraits& traits = span.traits();
-    const uint64_t event =
-        add_event(span, traits.function.empty() ? "{}" : "{\"message\":" + json_string(span.name) + '}');
+    const uint64_t event = add_event(span, details_of(span));
     const auto id_of = [](const results::Agent* agent) {
       return agent == nullptr ? std::nullopt : std::optional(agent->node_id);
     };

@@ -142,15 +142,15 @@ SELECT id, guid, nid, pid, type AS operation, agent_name, agent_abs_index, agent
   corr_id AS correlation_id, stack_id, parent_stack_id, corr_id, category, '{}' AS event_extdata
 FROM memory_allocations WHERE level = 'SCRATCH';
 
--- These two give times in microseconds.
+-- These two give times in microseconds, and round the average down to a nanosecond.
 CREATE VIEW top_kernels AS
-SELECT name, count(*) AS total_calls, total(duration) / 1000 AS total_duration, avg(duration) / 1000 AS average,
-  100 * total(duration) / sum(total(duration)) OVER () AS percentage
+SELECT name, count(*) AS total_calls, total(duration) / 1000 AS total_duration,
+  sum(duration) / count(*) / 1000.0 AS average, 100 * total(duration) / sum(total(duration)) OVER () AS percentage
 FROM kernels GROUP BY name ORDER BY total_duration DESC;
 
 CREATE VIEW top AS
-SELECT name, count(*) AS total_calls, total(duration) / 1000 AS total_duration, avg(duration) / 1000 AS average,
-  100 * total(duration) / sum(total(duration)) OVER () AS percentage
+SELECT name, count(*) AS total_calls, total(duration) / 1000 AS total_duration,
+  sum(duration) / count(*) / 1000.0 AS average, 100 * total(duration) / sum(total(duration)) OVER () AS percentage
 FROM (SELECT name, duration FROM kernels
   UNION ALL SELECT name, duration FROM memory_copies
   UNION ALL SELECT name, duration FROM regions)

@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <nlohmann/json.hpp>
+#include <sstream>
+
 #include "profiler/results/database.h"
 #include "profiler/results/fixture.h"
 
@@ -76,6 +79,39 @@ TEST_F(Rocpd, ReadsBackAsTheSameRows) {
         "memory_copy_trace", "memory_allocation_trace", "domain_stats"}) {
     EXPECT_EQ(file("back_" + name + ".csv"), file("_" + name + ".csv")) << name;
   }
+}
+
+// rocprofv3 names no range in a dispatch, and our own database names one even where none was traced.
+TEST_F(Rocpd, TiesDispatchesToTheirRanges) {
+  using enum records::Domain;
+  save(make_run({}));
+  {
+    RecordedProcess traced = process(1, {});
+    for (const uint64_t correlation : {2, 4, 5, 6, 3, 7}) traced.add({.correlation = correlation});
+    traced.add({.correlation = 2, .range = "named"});
+    for (const records::Span& span :
+         {records::Span{kHipRuntime, 77, 2, 0, 110, 120, false, "hipLaunchKernel"},
+          {kHipRuntime, 77, 4, 0, 210, 220, false, "hipLaunchKernel"},
+          {kMarker, 77, 3, 0, 200, 300, false, "inner"},
+          {kHipRuntime, 77, 5, 0, 310, 320, false, "hipLaunchKernel"},
+          {kMarker, 77, 1, 0, 100, 400, false, "outer"},
+          {kHipRuntime, 77, 6, 0, 410, 420, false, "hipLaunchKernel"},
+          {kMarker, 78, 8, 0, 305, 500, false, "of another thread"},
+          {kMarker, 77, 9, 0, 305, 500, true, "not pushed"}}) {
+      traced.add_record(span);
+    }
+  }
+  const Outcome rows = run_aqlprof({"report", "--rows", write_database("theirs/app")});
+  std::vector<std::string> ranges;
+  std::istringstream lines(rows.out);
+  for (std::string line; std::getline(lines, line);)
+    ranges.push_back(nlohmann::json::parse(line).value("range", ""));
+  EXPECT_THAT(ranges, ElementsAre("outer", "inner", "outer", "", "inner", "", "named"));
+}
+
+TEST_F(Rocpd, KeepsWhichCopiesWerePageable) {
+  write_outputs(traced_database(), {.prefix = dir_.path() / "outback", .json = true});
+  EXPECT_THAT(file("back_results.json"), HasSubstr("\"pageable\":true"));
 }
 
 TEST_F(Rocpd, JoinsTheFilesOfRocprofv3sPasses) {
