@@ -14,6 +14,7 @@
 #include <utility>
 
 #include "base/escape.h"
+#include "base/parse.h"
 #include "base/words.h"
 
 namespace aqlprof::analysis {
@@ -117,6 +118,10 @@ bool CsvReader::next() {
   return false;
 }
 
+void CsvReader::note_loss(std::vector<std::string>& notices) const {
+  if (was_cut_short_) notices.push_back(place() + ": the last row is cut short, and is left out");
+}
+
 double CsvReader::number(Column column) const {
   const std::string_view cell = text(column);
   if (cell.empty()) return std::numeric_limits<double>::quiet_NaN();
@@ -131,6 +136,15 @@ double CsvReader::number(Column column) const {
   if (word.empty() || word == "na" || word == "none" || word == "null")
     return std::numeric_limits<double>::quiet_NaN();
   fail(fmt::format("{} {} is not a number", one_line(header_[*column]), in_quotes(cell)));
+}
+
+std::optional<uint64_t> CsvReader::whole(Column column) const {
+  const std::string_view cell = text(column);
+  if (cell.find_first_not_of("0123456789") == std::string_view::npos) return whole_number(cell);
+  std::string digits(cell.ends_with(".0") || cell.ends_with(",0") ? cell.substr(0, cell.size() - 2) : cell);
+  if (digits.find_first_of("eE") != std::string::npos) return std::nullopt;
+  std::erase_if(digits, [](char c) { return c < '0' || c > '9'; });
+  return whole_number(digits);
 }
 
 std::string CsvReader::place() const { return fmt::format("{}:{}", shown_path(path_.native()), line_); }

@@ -31,11 +31,15 @@ class CsvReader {
 
   // Passes over empty rows. False at the end, or at a last row that is cut short.
   bool next();
-  bool was_cut_short() const { return was_cut_short_; }
+  void note_loss(std::vector<std::string>& notices) const;
 
   // Valid until the next row. Empty, or NaN, if the cell is empty or there is no such column.
   std::string_view text(Column column) const { return column ? cells_[*column] : std::string_view(); }
   double number(Column column) const;
+
+  // Exact, since a double does not hold every nanosecond since a machine was started. Nothing if it is
+  // rounded.
+  std::optional<uint64_t> whole(Column column) const;
 
   std::string place() const;  // FILE:LINE
   [[noreturn]] void fail(const std::string& cause) const;

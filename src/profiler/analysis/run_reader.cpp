@@ -72,11 +72,7 @@ MeasuredKernel* RunReader::group_of(Device& device, const results::Row& row) {
   const bool by_range = workload_.grouping != Grouping::kKernel;
   const bool by_name = workload_.grouping != Grouping::kRange;
   MeasuredKernel*& group = device.kernels[by_range ? row.range : nullptr][by_name ? row.name_index : 0];
-  if (group != nullptr) return group;
-  std::string name;
-  if (by_range) name = row.range != nullptr ? *row.range : "(no range)";
-  if (by_name) name += by_range ? ": " + row.name : row.name;
-  group = &workload_.kernel(device.gpu, name);
+  if (group == nullptr) group = &workload_.group(device.gpu, row.range, row.name);
   return group;
 }
 

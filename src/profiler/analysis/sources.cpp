@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <memory>
 #include <set>
 #include <stdexcept>
 #include <vector>
@@ -45,14 +46,41 @@ Folder list_folder(const fs::path& path) {
   return folder;
 }
 
+// What comes before the kind of a file of rocprofv3 in its plain name, which stands for a process.
+std::string prefix_of(const fs::path& table) {
+  const std::string name = plain_name(table);
+  for (const CallTables::Kind& kind : CallTables::kKinds) {
+    if (name.ends_with(kind.ending)) return name.substr(0, name.size() - kind.ending.size());
+  }
+  return name.substr(0, std::min(name.rfind("counter_collection"), name.rfind("kernel_trace")));
+}
+
+bool has_calls(std::string_view name) {
+  return std::ranges::any_of(CallTables::kKinds,
+                             [&](const auto& kind) { return name.ends_with(kind.ending); });
+}
+
+// Null if there are none, or with a notice if they cannot be read: the kernels do without them.
+std::unique_ptr<CallTables> read_calls(const Folder& folder, const std::string& prefix,
+                                       std::vector<std::string>& notices) {
+  std::map<results::SpanKind, fs::path> files;
+  for (const auto& [ending, kind] : CallTables::kKinds) {
+    const auto found = folder.files.find(prefix + std::string(ending));
+    if (found != folder.files.end()) files[kind] = found->second;
+  }
+  try {
+    return files.empty() ? nullptr : std::make_unique<CallTables>(files, notices);
+  } catch (const std::runtime_error& error) {
+    notices.push_back(fmt::format("{}; the calls of that process are left out", error.what()));
+    return nullptr;
+  }
+}
+
 GpuFile gpus_for(const fs::path& table, const Folder& folder, const std::string& named_gpu) {
   if (!named_gpu.empty()) return {{{"", {named_gpu, metrics::typical_topology(named_gpu)}}}};
   if (folder.files.contains("sysinfo.csv")) return read_sysinfo(folder.files.at("sysinfo.csv"));
   // The one with the table's prefix, if there is one for each process.
-  const std::string name = plain_name(table);
-  const std::string prefix =
-      name.substr(0, std::min(name.rfind("counter_collection"), name.rfind("kernel_trace")));
-  if (const auto own = folder.files.find(prefix + "agent_info.csv"); own != folder.files.end())
+  if (const auto own = folder.files.find(prefix_of(table) + "agent_info.csv"); own != folder.files.end())
     return read_agent_info(own->second);
   if (const auto any = folder.matching("", "agent_info.csv"); !any.empty()) return read_agent_info(any[0]);
   throw std::runtime_error(
@@ -98,14 +126,26 @@ Workload read_compute_workload(const fs::path& path, const std::string& gpu) {
   return reader.finish();
 }
 
-Workload read_tables(const std::set<fs::path>& tables, const std::string& gpu) {
-  TableReader reader;
-  std::map<fs::path, Folder> folders;
-  for (const fs::path& table : tables) {
-    const auto [folder, is_new] = folders.try_emplace(table.parent_path());
-    if (is_new) folder->second = list_folder(table.parent_path());
-    reader.read(table, gpus_for(table, folder->second, gpu), pass_of(table));
+Workload read_tables(const std::set<fs::path>& tables, const std::string& gpu, Grouping grouping) {
+  std::map<fs::path, std::map<std::string, std::vector<fs::path>>> processes;  // by folder and prefix
+  for (const fs::path& table : tables) processes[table.parent_path()][prefix_of(table)].push_back(table);
+
+  TableReader reader(grouping);
+  Workload& workload = reader.workload();
+  for (const auto& [path, prefixes] : processes) {
+    const Folder folder = list_folder(path);
+    for (const auto& [prefix, files] : prefixes) {
+      const auto calls = read_calls(folder, prefix, workload.notices);
+      for (const fs::path& table : files) {
+        if (!has_calls(plain_name(table)))
+          reader.read(table, gpus_for(table, folder, gpu), pass_of(table), calls.get());
+      }
+      if (!calls) continue;
+      const std::string label = path / prefix.substr(0, prefix.find_last_not_of('_') + 1);
+      workload.timelines.push_back(calls->finish(label, workload.origin != Origin::kMeasured));
+    }
   }
+  if (workload.timelines.size() == 1) workload.timelines[0].process.clear();
   return reader.finish();
 }
 
@@ -115,7 +155,8 @@ Workload read_workload(const fs::path& path, const std::string& gpu, Grouping gr
   const std::string shown = shown_path(path.native());
   if (!fs::exists(path)) throw std::runtime_error(shown + " does not exist");
   const bool has_databases = !results::find_databases(path).empty();
-  if (!fs::is_directory(path)) return has_databases ? read_runs(path, grouping) : read_tables({path}, gpu);
+  if (!fs::is_directory(path))
+    return has_databases ? read_runs(path, grouping) : read_tables({path}, gpu, grouping);
 
   std::set<fs::path> workloads;
   std::set<fs::path> tables;
@@ -125,7 +166,7 @@ Workload read_workload(const fs::path& path, const std::string& gpu, Grouping gr
     if (name == "run.json" && plain_name(entry.path().parent_path()).ends_with(results::kRecordsSuffix))
       return read_runs(path, grouping);
     if (name == "sysinfo.csv" || name == "pmc_perf.csv") workloads.insert(entry.path().parent_path());
-    if (name.ends_with("counter_collection.csv") || name.ends_with("kernel_trace.csv"))
+    if (name.ends_with("counter_collection.csv") || name.ends_with("kernel_trace.csv") || has_calls(name))
       tables.insert(entry.path());
   }
   if (workloads.size() > 1) {
@@ -133,7 +174,9 @@ Workload read_workload(const fs::path& path, const std::string& gpu, Grouping gr
                                          workloads.size(), shown_path(workloads.begin()->native())));
   }
   if (!workloads.empty()) return read_compute_workload(*workloads.begin(), gpu);
-  if (!tables.empty()) return read_tables(tables, gpu);
+  const auto has_dispatches = [](const fs::path& table) { return !has_calls(plain_name(table)); };
+  if (has_databases ? std::ranges::any_of(tables, has_dispatches) : !tables.empty())
+    return read_tables(tables, gpu, grouping);
   if (has_databases) return read_runs(path, grouping);
   throw std::runtime_error(shown +
                            " holds no results of `aqlprof run`, no counter_collection.csv or "

@@ -9,7 +9,6 @@
 #include <utility>
 
 #include "base/escape.h"
-#include "base/parse.h"
 #include "base/progress.h"
 #include "base/words.h"
 #include "library/hw/target.h"
@@ -32,15 +31,6 @@ std::string plain_kernel_name(std::string_view name) {
   return std::string(trimmed(plain));
 }
 
-// Exact, since a double does not hold every nanosecond since a machine was started.
-std::optional<uint64_t> timestamp(std::string_view text) {
-  if (text.find_first_not_of("0123456789") == std::string_view::npos) return whole_number(text);
-  std::string digits(text.ends_with(".0") || text.ends_with(",0") ? text.substr(0, text.size() - 2) : text);
-  if (digits.find_first_of("eE") != std::string::npos) return std::nullopt;
-  std::erase_if(digits, [](char c) { return c < '0' || c > '9'; });
-  return whole_number(digits);
-}
-
 }  // namespace
 
 // Under the names of rocprofv3, rocprof-compute and rocprof.
@@ -52,6 +42,7 @@ struct TableReader::Columns {
         gpu(table.column({"Agent_Id", "GPU_ID"})),
         dispatch(table.column({"Dispatch_Id", "Index"})),
         thread(table.column({"Thread_Id"})),
+        correlation(table.column({"Correlation_Id"})),
         start(table.column({"Start_Timestamp", "BeginNs"})),
         end(table.column({"End_Timestamp", "EndNs"})),
         counter(table.column({"Counter_Name"})),
@@ -73,12 +64,13 @@ struct TableReader::Columns {
       table.fail("there must be both a Counter_Name and a Counter_Value");
   }
 
-  Column kernel, gpu, dispatch, thread, start, end, counter, value;
+  Column kernel, gpu, dispatch, thread, correlation, start, end, counter, value;
   std::array<Column, metrics::kDispatchVariables.size()> resources;
   std::vector<std::pair<Column, Column>> axes;  // of the grid and the workgroup
 };
 
-void TableReader::read(const std::filesystem::path& path, const GpuFile& gpus, const std::string& pass) {
+void TableReader::read(const std::filesystem::path& path, const GpuFile& gpus, const std::string& pass,
+                       CallTables* calls) {
   CsvReader table(path, {"Kernel_Name"});
   const Columns columns(table);
   if (workload_.command.empty()) workload_.command = gpus.command;
@@ -109,11 +101,12 @@ void TableReader::read(const std::filesystem::path& path, const GpuFile& gpus, c
       if (gpu == gpu_indices.end())
         gpu = gpu_indices.emplace(table.text(columns.gpu), gpu_named(table, gpus, table.text(columns.gpu)))
                   .first;
-      kernel = &workload_.kernel(gpu->second, plain_kernel_name(table.text(columns.kernel)));
+      const uint64_t id = std::hash<std::string_view>()(
+          std::string_view(dispatch).substr(0, columns.dispatch ? id_length : dispatch.size()));
+      const std::string* range = calls != nullptr ? tie_to_calls(table, columns, id, *calls) : nullptr;
+      kernel = &workload_.group(gpu->second, range, plain_kernel_name(table.text(columns.kernel)));
       state = &kernels_[kernel];
-      const std::string_view id =
-          std::string_view(dispatch).substr(0, columns.dispatch ? id_length : dispatch.size());
-      state->dispatches[pass].insert(std::hash<std::string_view>()(id));
+      state->dispatches[pass].insert(id);
       const Launch launch = launch_in(table, columns, kernel->gpu);
       kernel->add_launch(launch,
                          columns.counter && !metrics::is_undefined(launch.values[metrics::kDuration]));
@@ -137,8 +130,16 @@ void TableReader::read(const std::filesystem::path& path, const GpuFile& gpus, c
     workload_.notices.push_back(fmt::format("{} has no counter that {} knows", shown_path(path.native()),
                                             workload_.gpus[kernel->gpu].description.topology.target));
   }
-  if (table.was_cut_short())
-    workload_.notices.push_back(table.place() + ": the last row is cut short, and is left out");
+  table.note_loss(workload_.notices);
+}
+
+// Returns the dispatch's range.
+const std::string* TableReader::tie_to_calls(const CsvReader& table, const Columns& columns, uint64_t id,
+                                             CallTables& calls) {
+  const auto whole = [&](CsvReader::Column column) { return table.whole(column).value_or(0); };
+  const std::string* range = calls.range_of(whole(columns.thread), whole(columns.correlation));
+  calls.add_dispatch(id, {whole(columns.start), whole(columns.end), range, columns.counter.has_value()});
+  return range;
 }
 
 size_t TableReader::gpu_named(const CsvReader& table, const GpuFile& gpus, std::string_view name) {
@@ -173,8 +174,8 @@ Launch TableReader::launch_in(const CsvReader& table, const Columns& columns, si
                           ? std::ceil(values[metrics::kGridSize] / values[metrics::kWorkgroupSize])
                           : kUndefined;
 
-  const auto start = timestamp(table.text(columns.start));
-  const auto end = timestamp(table.text(columns.end));
+  const auto start = table.whole(columns.start);
+  const auto end = table.whole(columns.end);
   if (start && end && *end > *start) values[metrics::kDuration] = static_cast<double>(*end - *start);
   if (!start || !end) times_are_rounded_ |= table.number(columns.start) + table.number(columns.end) > 0;
   return launch;

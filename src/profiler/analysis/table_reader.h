@@ -11,6 +11,7 @@
 #include <unordered_set>
 #include <vector>
 
+#include "profiler/analysis/call_tables.h"
 #include "profiler/analysis/csv_reader.h"
 #include "profiler/analysis/gpu_files.h"
 
@@ -18,9 +19,13 @@ namespace aqlprof::analysis {
 
 class TableReader {
  public:
-  // Tables of different passes hold the same dispatches again. Throws std::runtime_error with file and line.
-  void read(const std::filesystem::path& path, const GpuFile& gpus, const std::string& pass);
+  explicit TableReader(Grouping grouping = Grouping::kKernel) { workload_.grouping = grouping; }
 
+  // Tables of different passes hold the same dispatches again. Throws std::runtime_error with file and line.
+  void read(const std::filesystem::path& path, const GpuFile& gpus, const std::string& pass,
+            CallTables* calls = nullptr);
+
+  Workload& workload() { return workload_; }
   Workload finish();
 
  private:
@@ -41,6 +46,8 @@ class TableReader {
     std::vector<uint64_t> visits;                                    // by slot: the last that gave it a value
   };
 
+  static const std::string* tie_to_calls(const CsvReader& table, const Columns& columns, uint64_t id,
+                                         CallTables& calls);
   size_t gpu_named(const CsvReader& table, const GpuFile& gpus, std::string_view name);
   Launch launch_in(const CsvReader& table, const Columns& columns, size_t gpu);
   Slot slot_of(size_t gpu, std::string_view name);

@@ -29,23 +29,22 @@ double known_if(bool is_known, Number value) {
 
 class TimelineReader::Tally {
  public:
-  void add(const results::Row& row) {
-    // Its times may be those of another pass.
-    if (!row.matched) {
+  void add(const Dispatch& dispatch) {
+    if (!dispatch.matched) {
       ++left_out_;
       return;
     }
-    const uint64_t duration = row.duration();
+    const uint64_t duration = std::max(dispatch.end, dispatch.start) - dispatch.start;
     ++dispatches_;
     if (duration < kTinyDispatch) ++tiny_dispatches_;
-    is_serialized_ = is_serialized_ || row.is_counted() || !row.traces.empty();
+    is_serialized_ = is_serialized_ || dispatch.ran_alone;
     if (duration > 0) {
-      kernels_.add(row.dispatch.start, row.dispatch.end);
-      reach(row.dispatch.start, row.dispatch.end);
+      kernels_.add(dispatch.start, dispatch.end);
+      reach(dispatch.start, dispatch.end);
     }
-    if (row.range == nullptr) return;
-    TimeSpent& range = ranges_[row.range];
-    if (range.count == 0) range.name = *row.range;
+    if (dispatch.range == nullptr) return;
+    TimeSpent& range = ranges_[dispatch.range];
+    if (range.count == 0) range.name = *dispatch.range;
     range.add(static_cast<double>(duration));
   }
 
@@ -65,13 +64,14 @@ class TimelineReader::Tally {
   // `process` is null if there is none.
   MeasuredTimeline measure(const results::Process* process) {
     const bool is_timed = process != nullptr && (!process->run->simulated || process->run->executed) &&
-                          (dispatches_ > 0 || left_out_ == 0);
+                          (!kernels_.empty() || dispatches_ + left_out_ + hip_.launches == 0);
     // HIP makes HSA calls inside its own, and on threads of its own.
     const bool has_hip = hip_.calls > 0;
     HostCalls& host = has_hip ? hip_ : hsa_;
     const bool has_calls = host.calls > 0;
     // The records do not say what was traced, so copies count as none only if no call asked for one.
     const bool has_copies = !copies_.empty() || (has_calls && host.copy_calls == 0);
+    const bool has_sizes = has_copies && (copies_.empty() || copy_bytes_ > 0);
     const bool has_allocations = has_hip || hsa_.allocations > 0;
     const double wall_time = known_if(is_traced_, last_ - first_);
 
@@ -90,9 +90,9 @@ class TimelineReader::Tally {
         {"launches", known_if(has_hip, host.launches)},
         {"waited_launches", known_if(has_hip, host.waited_launches)},
         {"relaunch_time", known_if(has_hip, host.relaunch_time)},
-        {"copy_bytes", known_if(has_copies, copy_bytes_)},
-        {"pageable_bytes", known_if(has_copies, pageable_bytes_)},
-        {"pageable_time", known_if(has_copies, pageable_.covered())},
+        {"copy_bytes", known_if(has_sizes, copy_bytes_)},
+        {"pageable_bytes", known_if(has_sizes, pageable_bytes_)},
+        {"pageable_time", known_if(has_sizes, pageable_.covered())},
         {"allocations", known_if(has_allocations, host.allocations)},
         {"reallocations", known_if(has_allocations, host.reallocations)},
     };
@@ -124,6 +124,8 @@ class TimelineReader::Tally {
     if (is_serialized_)
       all.emplace_back(
           "Counters or thread traces were collected too, which adds to the time between kernels.");
+    if (dispatches_ + left_out_ == 0 && hip_.launches > 0)
+      all.emplace_back("Kernels were launched, but none was recorded, so the GPU's time is unknown.");
     if (!has_copies) all.emplace_back("No copy was recorded, so any time in copies counts as idle.");
     if (left_out_ > 0)
       all.push_back(counted(left_out_, "dispatch is", "dispatches are") +
@@ -148,7 +150,15 @@ class TimelineReader::Tally {
 TimelineReader::TimelineReader() = default;
 TimelineReader::~TimelineReader() = default;
 
-void TimelineReader::add(const results::Row& row) { tally_of(*row.device.process).add(row); }
+void TimelineReader::add(const results::Row& row) {
+  add(*row.device.process, {row.dispatch.start, row.dispatch.end, row.range,
+                            row.is_counted() || !row.traces.empty(), row.matched});
+}
+
+void TimelineReader::add(const results::Process& process, const Dispatch& dispatch) {
+  tally_of(process).add(dispatch);
+}
+
 void TimelineReader::add(const results::Span& span) { tally_of(span.process).add(span); }
 
 TimelineReader::Tally& TimelineReader::tally_of(const results::Process& process) {

@@ -12,13 +12,22 @@ namespace aqlprof::analysis {
 // Keeps two times for each dispatch, copy and wait of the process that it is reading.
 class TimelineReader {
  public:
+  struct Dispatch {
+    uint64_t start;
+    uint64_t end;
+    const std::string* range;  // or null. Equal names have one address.
+    bool ran_alone;            // for its counters or its thread trace
+    bool matched = true;       // otherwise its times may be those of another pass
+  };
+
   TimelineReader();
   ~TimelineReader();
 
   void add(const results::Row& row);
+  void add(const results::Process& process, const Dispatch& dispatch);
   void add(const results::Span& span);
 
-  // A database does not say which copies were of pageable memory.
+  // rocprofv3's files do not say which copies were of pageable memory.
   std::vector<MeasuredTimeline> finish(bool knows_pageable);
 
   // Has the name of every value, and knows none.

@@ -35,4 +35,10 @@ MeasuredKernel& Workload::kernel(size_t gpu, const std::string& name) {
   return kernels[entry->second];
 }
 
+MeasuredKernel& Workload::group(size_t gpu, const std::string* range, const std::string& name) {
+  if (grouping == Grouping::kKernel) return kernel(gpu, name);
+  const std::string title = range != nullptr ? *range : "(no range)";
+  return kernel(gpu, grouping == Grouping::kRange ? title : title + ": " + name);
+}
+
 }  // namespace aqlprof::analysis

@@ -93,6 +93,8 @@ class Workload {
   // Throws if the GPU is not supported.
   size_t add_gpu(const GpuDescription& description);
   MeasuredKernel& kernel(size_t gpu, const std::string& name);
+  // The one that a dispatch of this kernel counts towards, under `grouping`. `range` may be null.
+  MeasuredKernel& group(size_t gpu, const std::string* range, const std::string& name);
 
   Origin origin = Origin::kMeasured;
   std::string command;  // as typed in a shell; empty if unknown

@@ -66,7 +66,7 @@ analysis::Workload grouped_workload(const AnalyzeOptions& options) {
       std::none_of(workload.timelines.begin(), workload.timelines.end(), has_ranges)) {
     throw std::runtime_error(shown_path(options.path) +
                              " ties no dispatch to a ROCTx range. That takes a program that calls "
-                             "roctxRangePush, and the folder of `aqlprof run --marker-trace`");
+                             "roctxRangePush, and a run with --marker-trace");
   }
   return workload;
 }

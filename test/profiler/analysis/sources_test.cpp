@@ -104,6 +104,69 @@ TEST_F(Sources, ThePassesOfRocprofv3) {
   EXPECT_EQ(read().kernels[0].gpu, "AMD Instinct MI210 (gfx90a)");
 }
 
+struct TracedSources : Sources {
+  static constexpr const char* kHeader =
+      "Domain,Function,Process_Id,Thread_Id,Correlation_Id,Start_Timestamp,End_Timestamp\n";
+  // Out of order, as a spreadsheet may sort them.
+  const std::string calls = kHeader + std::string(
+                                          "HIP_RUNTIME_API,hipDeviceSynchronize,7,7,5,4000,9000\n"
+                                          "HIP_RUNTIME_API,hipLaunchKernel,7,7,2,2000,2500\n"
+                                          "HIP_RUNTIME_API,hipLaunchKernel,7,7,4,3200,3500\n"
+                                          "HIP_COMPILER_API,__hipRegisterFunction,7,7,1,1000,1100\n");
+
+  void SetUp() override {
+    write("7_agent_info.csv", kAgents);
+    write("7_hip_api_trace.csv", calls);
+    write("7_marker_api_trace.csv", kHeader + std::string("MARKER_CORE_API,\"step, one\",7,7,3,3000,3900\n"));
+    write("7_memory_copy_trace.csv",
+          "Kind,Direction,Start_Timestamp,End_Timestamp\nMEMORY_COPY,MEMORY_COPY_DEVICE_TO_HOST,8000,8500\n");
+    const std::string lead =
+        "Dispatch_Id,Agent_Id,Thread_Id,Correlation_Id,Kernel_Name,Start_Timestamp,End_Timestamp";
+    write("7_kernel_trace.csv", lead + "\n1,Agent 1,7,2,k,3000,4000\n2,Agent 1,7,4,k,4000,7000\n");
+    write("7_counter_collection.csv",
+          lead + ",Counter_Name,Counter_Value\n2,Agent 1,7,4,k,4000,7000,FETCH_SIZE,2\n");
+  }
+
+  double figure(const char* name) const {
+    const Analysis analysis = read();
+    const Figure* found = named(analysis.wall_times.at(0).figures, name);
+    return found == nullptr ? -1 : found->value;
+  }
+};
+
+TEST_F(TracedSources, SayWhereTheWallTimeWent) {
+  for (const auto& [name, value] : {std::pair("wall_time", 8000),
+                                    {"dispatches", 2},
+                                    {"kernel_time", 4000},
+                                    {"copy_time", 500},
+                                    {"idle_time", 3500},
+                                    {"wait_time", 5000},
+                                    {"launch_time", 800},
+                                    {"copy_bytes", -1}}) {
+    EXPECT_EQ(figure(name), value) << name;
+  }
+  write("7_hip_api_trace.csv", "\xEF\xBB\xBF" + replaced(replaced(calls, ",", ";"), "\n", "\r\n\r\n"));
+  EXPECT_EQ(figure("wait_time"), 5000);
+  write("8_hip_api_trace.csv", calls);
+  EXPECT_THAT(read().wall_times.at(1).process, testing::EndsWith("/8"));
+}
+
+TEST_F(TracedSources, AreGroupedByRange) {
+  const Analysis analysis = analyze(read_workload(folder.path(), "", Grouping::kBoth));
+  ASSERT_EQ(analysis.kernels.size(), 2);
+  EXPECT_EQ(analysis.kernels[0].name, "step, one: k");
+  EXPECT_EQ(analysis.kernels[0].bytes_read, 2048);
+  EXPECT_EQ(analysis.kernels[1].name, "(no range): k");
+}
+
+TEST_F(TracedSources, KeepTheirKernelsIfTheCallsCannotBeRead) {
+  write("7_hip_api_trace.csv", replaced(calls, "9000", "9E+03"));
+  EXPECT_THAT(read().notices,
+              ElementsAre(HasSubstr("7_hip_api_trace.csv:2: this row lacks exact timestamps")));
+  EXPECT_EQ(figure("wall_time"), -1);
+  EXPECT_EQ(read().kernels.at(0).dispatches, 2);
+}
+
 TEST_F(Sources, KeepsKindsOfGpuApartAndAddsUpRowsForPlaces) {
   write("agent_info.csv", kAgents);
   write("counter_collection.csv", kLongHeader + long_row(1, "FETCH_SIZE", 1) + long_row(1, "FETCH_SIZE", 2) +

@@ -118,6 +118,15 @@ TEST_F(WallTimes, OfAPatternHaveNoKernelTime) {
   EXPECT_EQ(wall.unchecked, Words{"Many tiny launches"});
 }
 
+TEST_F(WallTimes, DoNotCallAGpuIdleWhoseKernelsWereNotRecorded) {
+  calls({"hipLaunchKernel", "hipDeviceSynchronize"});
+  const WallTime wall = result();
+  EXPECT_EQ(value_of(wall, "idle_time"), -1);
+  EXPECT_THAT(wall.caveats, testing::ElementsAre(testing::HasSubstr("none was recorded")));
+  calls({"hipGetDevice"});
+  EXPECT_EQ(value_of(result(), "idle_time"), 100);
+}
+
 TEST_F(WallTimes, FindTinyLaunches) {
   const auto launch = [&](uint64_t count, uint64_t duration) {
     for (uint64_t i = 1; i <= count; ++i) dispatch(i * 20000, i * 20000 + duration);

@@ -68,6 +68,19 @@ class Page : public ReportTest, public testing::WithParamInterface<const char*> 
     write_page("traced");
   }
 
+  // Twelve launches that are each waited for, and no dispatch.
+  void write_calls_alone() {
+    results::Run run = make_run({});
+    run.executed = true;
+    begin("calls/out", run);
+    RecordedProcess host = process(1, {});
+    for (uint64_t call = 1; call <= 24; ++call) {
+      host.add_record(records::Span{records::Domain::kHipRuntime, 77, call, 0, 1000 * call, 1000 * (call + 1),
+                                    false, call % 2 == 1 ? "hipLaunchKernel" : "hipDeviceSynchronize"});
+    }
+    write_page("calls");
+  }
+
   // Two runs, of which the second takes half the time. Every sample is 1,000.
   void write_analysed_runs() {
     std::vector<std::vector<std::string>> passes = {{"FETCH_SIZE"}, {"WRITE_SIZE"}};
@@ -116,6 +129,7 @@ TEST_P(Page, ShowsTheResults) {
   write_two_ranks();
   write_traced_crowd();
   write_analysed_runs();
+  write_calls_alone();
   auto seen = use_pages();
   EXPECT_EQ(seen["error"], "");
   EXPECT_THAT(seen["notices"], testing::MatchesRegex("cannot show the trace .*/lost.att: .*No such file.*"));
@@ -176,6 +190,10 @@ TEST_P(Page, ShowsTheResults) {
       {"HOST_TO",
        "MEMORY_COPY_HOST_TO_DEVICE | Lane=Copies of stream 3 | Start=6,000 ns | Duration=1,500 ns | "
        "Correlation=4 | Made by=hipMemcpy in thread 77 | Size=4 KiB"},
+
+      {"wall time", "Wall time: 24.00 µs, 1 finding | A wait after every launch"},
+      {"its parts", "Host waiting for the GPU=12.00 µs (50.0%) | Host launching=12.00 µs (50.0%)"},
+      {"findings of kernels are hidden", "true"},
 
       {"facts of two runs", "1 / 1 | 1 / 1 | 20.00 µs / 10.00 µs"},
       {"changes", "duration | 20.00 us | 10.00 us | -50.0%"},

@@ -169,6 +169,13 @@ async function useTimeline() {
   }
 }
 
+async function useWallTime() {
+  await open("calls.html");
+  see("wall time", [texts("#wall-time summary"), all("#wall-time .finding h3").map((title) => title.firstChild.textContent)].flat());
+  see("its parts", pairs("#wall-time").filter((pair) => /^GPU (idle|running)|^Host (waiting|launching)/.test(pair)));
+  see("findings of kernels are hidden", !one("#findings").hidden && one("#analysed").offsetParent === null);
+}
+
 async function useAnalysis() {
   await open("analysed.html");
   see("facts of two runs", texts("#facts dd").slice(1, 4));
@@ -195,6 +202,7 @@ async function useAnalysis() {
     await openHidden();
     await openNarrow();
     await useTimeline();
+    await useWallTime();
     await useAnalysis();
   } catch (error) {
     see("error", `${error} ${error.stack}`);

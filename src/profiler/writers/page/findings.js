@@ -126,6 +126,8 @@ function wallTime({ process, time, parts, calls, findings, caveats }, index) {
 
 function setUpFindings() {
   fill($("#wall-time"), data.analysis.wall_times.filter(({ time }) => time > 0).map(wallTime));
+  $("#kernel-findings").hidden = data.analysis.kernels.length === 0;
+  if ($("#kernel-findings").hidden) return;
   const where = (kernel) => (data.analysis.gpus.length > 1 ? `, ${kernel.gpu}` : "");
   fill($("#analysed"), options(data.analysis.kernels.map((kernel) =>
     `${formatValue(kernel.share, "percent")}${where(kernel)}, ${counted(kernel.findings.length, "finding")}: ${kernel.name}`)));

@@ -47,7 +47,7 @@ function setUpScopes() {
 
 function setUpSections() {
   const present = {
-    findings: data.analysis?.kernels.length > 0,
+    findings: data.analysis?.kernels.length > 0 || data.analysis?.wall_times[0].time > 0,
     comparison: data.comparisons?.length > 0,
     kernels: true,
     metrics: data.counters.some((counter) => counter.requested),
