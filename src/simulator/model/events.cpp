@@ -4,6 +4,9 @@
 // 4's from rocprofiler-sdk.
 #include "simulator/model/events.h"
 
+#include <map>
+#include <utility>
+
 namespace aqlprof::sim::model {
 namespace {
 
@@ -459,8 +462,19 @@ std::optional<uint32_t> Event::id_on(gpu::Design design) const {
 }
 
 const Event* find_event(const gpu::Target& target, std::string_view block, uint32_t id) {
-  for (const Event& event : kEvents) {
-    if (event.id_on(target.design) == id && event.block() == block) return &event;
+  // Each counter asks at each dispatch. Never destroyed: programs run kernels from their exit handlers.
+  static const auto* const by_id = [] {
+    auto* index = new std::multimap<std::pair<gpu::Design, uint32_t>, const Event*>;
+    for (int number = 0; number <= static_cast<int>(gpu::Design::kRdna4); ++number) {
+      const auto design = static_cast<gpu::Design>(number);
+      for (const Event& event : kEvents) {
+        if (const auto known = event.id_on(design)) index->emplace(std::pair(design, *known), &event);
+      }
+    }
+    return index;
+  }();
+  for (auto [entry, end] = by_id->equal_range({target.design, id}); entry != end; ++entry) {
+    if (entry->second->block() == block) return entry->second;
   }
   return nullptr;
 }
