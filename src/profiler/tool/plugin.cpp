@@ -59,7 +59,8 @@ void hook(const ApiTable& table, Context& context) {
   hook_signals(table);
   if (!host.any()) return;
   if (host.copies) hook_copies(table);
-  if (host.allocations) hook_allocations(table);
+  // HSA's calls too must be seen from above the simulator's allocators.
+  if (host.allocations || !host.domains.empty()) hook_allocations(table);
   follow_hip(context);
   // HIP may be loaded later, and then starts the runtime again.
   table.core().hsa_init_fn = [] {

@@ -3,11 +3,13 @@
 #include <hsa/hsa_ext_amd.h>
 
 #include <functional>
+#include <utility>
 #include <vector>
 
 #include "simulator/driver/kfd.h"
 #include "simulator/driver/runtime.h"
 #include "simulator/driver/session.h"
+#include "simulator/launch/allocators.h"
 
 namespace aqlprof::sim::driver {
 namespace {
@@ -16,12 +18,23 @@ using checks::Heap;
 
 constexpr uint32_t kExecutablePoolFlag = 1 << 2;
 
+// The runtime's own, once ours have taken their place in its table.
+Allocators from_table;
+
+bool is_in_table() { return from_table.free != nullptr; }
+
+Allocators runtime_allocators() {
+  if (is_in_table()) return from_table;
+  return {RUNTIME(hsa_amd_memory_pool_allocate), RUNTIME(hsa_amd_memory_pool_free),
+          RUNTIME(hsa_memory_allocate), RUNTIME(hsa_memory_free)};
+}
+
 uint64_t as_number(const void* address) { return reinterpret_cast<uint64_t>(address); }
 
 bool accepts_executable_flag(hsa_amd_memory_pool_t pool) {
   void* probe = nullptr;
-  const hsa_status_t status = RUNTIME(hsa_amd_memory_pool_allocate)(pool, 1, kExecutablePoolFlag, &probe);
-  if (status == HSA_STATUS_SUCCESS) RUNTIME(hsa_amd_memory_pool_free)(probe);
+  const hsa_status_t status = runtime_allocators().pool_allocate(pool, 1, kExecutablePoolFlag, &probe);
+  if (status == HSA_STATUS_SUCCESS) runtime_allocators().pool_free(probe);
   return status != HSA_STATUS_ERROR_INVALID_ARGUMENT;
 }
 
@@ -33,7 +46,7 @@ void note_plain_memory(hsa_amd_memory_pool_t pool, void* address) {
 }
 
 void give_back(const std::vector<uint64_t>& blocks) {
-  for (const uint64_t block : blocks) RUNTIME(hsa_amd_memory_pool_free)(reinterpret_cast<void*>(block));
+  for (const uint64_t block : blocks) runtime_allocators().pool_free(reinterpret_cast<void*>(block));
 }
 
 // False if there were none.
@@ -58,7 +71,6 @@ hsa_status_t allocate_block(size_t size, void** address,
 }
 
 hsa_status_t free_block(void* address, hsa_status_t (*free)(void*)) {
-  if (free == nullptr) return HSA_STATUS_ERROR_NOT_INITIALIZED;
   if (!machine_mode().execute) return free(address);
   using enum Heap::Block::State;
   Heap::Block::State state = kGone;
@@ -86,15 +98,8 @@ void correct_pointer_info(const void* address, hsa_amd_pointer_info_t& info) {
   });
 }
 
-}  // namespace
-
-#pragma GCC visibility push(default)
-extern "C" {
-
-hsa_status_t hsa_amd_memory_pool_allocate(hsa_amd_memory_pool_t pool, size_t size, uint32_t flags,
-                                          void** address) {
-  const auto allocate = RUNTIME(hsa_amd_memory_pool_allocate);
-  if (allocate == nullptr) return HSA_STATUS_ERROR_NOT_INITIALIZED;
+hsa_status_t allocate_in_pool(hsa_amd_memory_pool_t pool, size_t size, uint32_t flags, void** address) {
+  const auto allocate = runtime_allocators().pool_allocate;
   const hsa_status_t status =
       allocate_block(size, address, [&](size_t bytes) { return allocate(pool, bytes, flags, address); });
   if (status == HSA_STATUS_SUCCESS && (flags & kExecutablePoolFlag) == 0) note_plain_memory(pool, *address);
@@ -102,20 +107,47 @@ hsa_status_t hsa_amd_memory_pool_allocate(hsa_amd_memory_pool_t pool, size_t siz
 }
 
 // A region is a pool by an older name, which takes no flags.
-hsa_status_t hsa_memory_allocate(hsa_region_t region, size_t size, void** address) {
-  const auto allocate = RUNTIME(hsa_memory_allocate);
-  if (allocate == nullptr) return HSA_STATUS_ERROR_NOT_INITIALIZED;
+hsa_status_t allocate_in_region(hsa_region_t region, size_t size, void** address) {
+  const auto allocate = runtime_allocators().allocate;
   const hsa_status_t status =
       allocate_block(size, address, [&](size_t bytes) { return allocate(region, bytes, address); });
   if (status == HSA_STATUS_SUCCESS) note_plain_memory({region.handle}, *address);
   return status;
 }
 
-hsa_status_t hsa_amd_memory_pool_free(void* address) {
-  return free_block(address, RUNTIME(hsa_amd_memory_pool_free));
+constexpr Allocators kWatching = {
+    allocate_in_pool, [](void* address) { return free_block(address, runtime_allocators().pool_free); },
+    allocate_in_region, [](void* address) { return free_block(address, runtime_allocators().free); }};
+
+template <typename Function>
+hsa_status_t enter(Function exported, Function watching, auto... arguments) {
+  if (exported == nullptr) return HSA_STATUS_ERROR_NOT_INITIALIZED;
+  return (is_in_table() ? exported : watching)(arguments...);
 }
 
-hsa_status_t hsa_memory_free(void* address) { return free_block(address, RUNTIME(hsa_memory_free)); }
+}  // namespace
+
+#pragma GCC visibility push(default)
+extern "C" {
+
+void aqlprof_sim_move_allocators(Allocators* table) { from_table = std::exchange(*table, kWatching); }
+
+hsa_status_t hsa_amd_memory_pool_allocate(hsa_amd_memory_pool_t pool, size_t size, uint32_t flags,
+                                          void** address) {
+  return enter(RUNTIME(hsa_amd_memory_pool_allocate), kWatching.pool_allocate, pool, size, flags, address);
+}
+
+hsa_status_t hsa_memory_allocate(hsa_region_t region, size_t size, void** address) {
+  return enter(RUNTIME(hsa_memory_allocate), kWatching.allocate, region, size, address);
+}
+
+hsa_status_t hsa_amd_memory_pool_free(void* address) {
+  return enter(RUNTIME(hsa_amd_memory_pool_free), kWatching.pool_free, address);
+}
+
+hsa_status_t hsa_memory_free(void* address) {
+  return enter(RUNTIME(hsa_memory_free), kWatching.free, address);
+}
 
 hsa_status_t hsa_amd_pointer_info(const void* address, hsa_amd_pointer_info_t* info,
                                   void* (*allocate)(size_t), uint32_t* agent_count, hsa_agent_t** agents) {

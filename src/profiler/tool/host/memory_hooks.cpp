@@ -2,11 +2,14 @@
 #include <vector>
 
 #include "profiler/tool/hooks.h"
+#include "simulator/launch/allocators.h"
 
 namespace aqlprof::tool {
 namespace {
 
 using Operation = records::Allocation::Operation;
+
+sim::Allocators allocators;  // the next ones beneath our hooks
 
 template <typename Start>
 hsa_status_t follow_copies(std::span<const CopyRequest> requests, Start start) {
@@ -99,7 +102,8 @@ hsa_status_t follow_allocation(Operation operation, uint64_t pool, size_t bytes,
   const hsa_status_t status = call();
   const uint64_t end = boot_time();
   Context* context = opened_context;
-  if (context == nullptr || status != HSA_STATUS_SUCCESS || std::bit_cast<uint64_t>(*address) == 0)
+  if (context == nullptr || !context->job.host.allocations || status != HSA_STATUS_SUCCESS ||
+      std::bit_cast<uint64_t>(*address) == 0)
     return status;
   if (const Origin origin = context->calls.origin(); origin.collected) {
     context->calls.add(records::Allocation{operation, origin.thread, context->calls.correlation_of(origin),
@@ -136,22 +140,23 @@ void hook_copies(const ApiTable& table) {
 }
 
 void hook_allocations(const ApiTable& table) {
+  AmdFunctions amd = table.amd();
+  allocators = {amd.pool_allocate, amd.pool_free, table.core().hsa_memory_allocate_fn,
+                table.core().hsa_memory_free_fn};
+  if (aqlprof_sim_move_allocators != nullptr) aqlprof_sim_move_allocators(&allocators);
   table.core().hsa_memory_allocate_fn = [](hsa_region_t region, size_t bytes, void** address) {
     return follow_allocation(Operation::kAllocate, region.handle, bytes, address,
-                             [&] { return original.core.hsa_memory_allocate_fn(region, bytes, address); });
+                             [&] { return allocators.allocate(region, bytes, address); });
   };
   table.core().hsa_memory_free_fn = [](void* address) {
-    return follow_allocation(Operation::kFree, 0, 0, &address,
-                             [&] { return original.core.hsa_memory_free_fn(address); });
+    return follow_allocation(Operation::kFree, 0, 0, &address, [&] { return allocators.free(address); });
   };
-  AmdFunctions amd = table.amd();
   amd.pool_allocate = [](hsa_amd_memory_pool_t pool, size_t bytes, uint32_t flags, void** address) {
     return follow_allocation(Operation::kAllocate, pool.handle, bytes, address,
-                             [&] { return original.amd.pool_allocate(pool, bytes, flags, address); });
+                             [&] { return allocators.pool_allocate(pool, bytes, flags, address); });
   };
   amd.pool_free = [](void* address) {
-    return follow_allocation(Operation::kFree, 0, 0, &address,
-                             [&] { return original.amd.pool_free(address); });
+    return follow_allocation(Operation::kFree, 0, 0, &address, [&] { return allocators.pool_free(address); });
   };
   amd.virtual_create = [](hsa_amd_memory_pool_t pool, size_t bytes, uint32_t type, uint64_t flags,
                           uint64_t* handle) {
