@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <cstring>
+#include <span>
+#include <vector>
 
 #include "profiler/tool/hooks.h"
 #include "profiler/tool/host/hip_arguments.h"
@@ -17,10 +19,22 @@ constexpr const char* kHipLibrary = "libamdhip64";
 constexpr uint32_t kHipApiDomain = 3;
 constexpr uint32_t kMostHipFunctions = 1024;
 
-// A call's data starts with a correlation id and a phase, and goes on with a union of all argument lists.
-// In HIP 6 and 7 the device's properties set its size, and two hooks follow it.
-constexpr size_t kHipHooksOffset = 1536;
+constexpr std::string_view kHip5 = "libamdhip64.so.5";
 constexpr size_t kOldHipDataBytes = 832;
+
+// A call's data starts with a correlation id and a phase, and goes on with a union of all argument lists. The
+// device's properties set its size, and the two hooks follow it.
+struct HipLayout {
+  std::string_view soname;
+  std::string_view properties;  // the newest function that gives them: each size has its own
+  std::string_view since;       // a function that earlier releases of that soname lack
+  size_t hooks_offset;
+};
+constexpr HipLayout kHipLayouts[] = {
+    {kHip5, "hipGetDeviceProperties", "hipArrayGetInfo", 856},
+    {"libamdhip64.so.6", "hipGetDevicePropertiesR0600", "hipLaunchKernel", 1536},
+    {"libamdhip64.so.7", "hipGetDevicePropertiesR0600", "hipLaunchKernel", 1536},
+};
 
 using HipHook = void (*)(uint32_t id, void* data);
 struct HipHooks {
@@ -35,6 +49,7 @@ struct HipFunction {
 
 struct Hip {
   std::array<HipFunction, kMostHipFunctions> functions;  // by id
+  size_t hooks_offset = 0;
   HipObjects objects;
 };
 
@@ -98,7 +113,7 @@ int trace_hip_activity(uint32_t domain, uint32_t id, void* data) {
       opened_context.load(std::memory_order_relaxed) == nullptr)
     return answer;
 
-  auto& hooks = *reinterpret_cast<HipHooks*>(static_cast<char*>(data) + kHipHooksOffset);
+  auto& hooks = *reinterpret_cast<HipHooks*>(static_cast<char*>(data) + hip->hooks_offset);
   if (answer != 0) {
     *static_cast<uint64_t*>(data) = 0;  // no correlation id, so that HIP tracks no activity
     hooks = {[](uint32_t function, void* call) { enter_hip_call(function, call, nullptr); },
@@ -123,13 +138,19 @@ void* lend_call_data(uint32_t /*id*/, void* /*record*/, void* /*data*/, void* is
     Loan* outer;
     std::array<uint64_t, kOldHipDataBytes / sizeof(uint64_t)> data;
   };
-  thread_local Loan* innermost = nullptr;
+  // Only a call within a call allocates.
+  thread_local struct {
+    Loan* innermost;
+    Loan outermost;
+  } loans;
   if (is_end != nullptr) {
-    if (innermost != nullptr) delete std::exchange(innermost, innermost->outer);
+    Loan* const ended = loans.innermost;
+    if (ended != nullptr) loans.innermost = ended->outer;
+    if (loans.innermost != nullptr) delete ended;
     return nullptr;
   }
-  auto* loan = new Loan;
-  loan->outer = std::exchange(innermost, loan);
+  Loan* const loan = loans.innermost == nullptr ? &loans.outermost : new Loan;
+  loan->outer = std::exchange(loans.innermost, loan);
   loan->data[0] = loan->data[1] = 0;
   return loan->data.data();
 }
@@ -146,14 +167,40 @@ Function* hip_function(const char* name) {
   return reinterpret_cast<Function*>(find_loaded(kHipLibrary, name));
 }
 
-void learn_hip_functions(const char* (*name_of)(uint32_t)) {
+using HipNames = std::vector<std::string_view>;  // by id
+
+HipNames hip_names() {
+  auto* const name_of = hip_function<const char*(uint32_t)>("hipApiName");
+  HipNames names;
+  for (uint32_t id = 0; name_of != nullptr && id < kMostHipFunctions; ++id) names.emplace_back(name_of(id));
+  return names;
+}
+
+// Null if it is not known. A wrong offset would overwrite the program's stack.
+const HipLayout* layout_of(std::string_view soname, const HipNames& names) {
+  std::string_view properties;
+  for (const std::string_view name : names) {
+    if (name.starts_with("hipGetDeviceProperties")) properties = std::max(properties, name);
+  }
+  const auto* found = std::ranges::find(kHipLayouts, soname, &HipLayout::soname);
+  const bool fits = found != std::end(kHipLayouts) && found->properties == properties &&
+                    std::ranges::count(names, found->since) != 0;
+  return fits ? found : nullptr;
+}
+
+void learn_hip_functions(std::string_view soname, const HipNames& names) {
   hip = new Hip;
-  for (uint32_t id = 0; id < kMostHipFunctions; ++id) {
-    const std::string_view name = name_of(id);
-    const auto* known = std::ranges::find(kHipArguments, name, &HipArguments::function);
-    hip->functions[id] = {
-        known != std::end(kHipArguments) ? *known : HipArguments{name},
-        name.starts_with("__hip") ? records::Domain::kHipCompiler : records::Domain::kHipRuntime};
+  for (size_t id = 0; id < names.size(); ++id) {
+    HipFunction& function = hip->functions[id];
+    function = {
+        {names[id]},
+        names[id].starts_with("__hip") ? records::Domain::kHipCompiler : records::Domain::kHipRuntime};
+    const auto look_in = [&](std::span<const HipArguments> table) {
+      const auto known = std::ranges::find(table, names[id], &HipArguments::function);
+      if (known != table.end()) function.arguments = *known;
+    };
+    look_in(kHipArguments);
+    if (soname == kHip5) look_in(kHip5Arguments);
   }
 }
 
@@ -167,7 +214,6 @@ void warn_of_lost_hooks(Context& context) {
 
 void follow_hip(Context& context) {
   const std::lock_guard lock(hip_mutex);
-  auto* const name_of = hip_was_found ? nullptr : hip_function<const char*(uint32_t)>("hipApiName");
   const std::string soname = hip_was_found ? "" : soname_of_loaded(kHipLibrary);
   if (soname.empty()) return;
   hip_was_found = true;
@@ -176,14 +222,15 @@ void follow_hip(Context& context) {
   auto* const register_tracer = hip_function<void(HipTracer)>("hipRegisterTracerCallback");
   auto* const register_call = hip_function<Register>("hipRegisterApiCallback");
   auto* const register_activity = hip_function<Register>("hipRegisterActivityCallback");
-  if (name_of != nullptr && register_tracer != nullptr &&
-      (soname == "libamdhip64.so.6" || soname == "libamdhip64.so.7")) {
-    learn_hip_functions(name_of);
+  const HipNames names = hip_names();
+  if (const HipLayout* layout = layout_of(soname, names); layout != nullptr && register_tracer != nullptr) {
+    learn_hip_functions(soname, names);
+    hip->hooks_offset = layout->hooks_offset;
     register_tracer(trace_hip_activity);
-  } else if (name_of != nullptr && register_tracer == nullptr && register_call != nullptr &&
-             register_activity != nullptr && soname == "libamdhip64.so.5") {
+  } else if (!names.empty() && register_tracer == nullptr && register_call != nullptr &&
+             register_activity != nullptr && soname == kHip5) {
     if (old_hooks_given_up) return warn_of_lost_hooks(context);
-    learn_hip_functions(name_of);
+    learn_hip_functions(soname, names);
     has_old_hooks = true;
     for (uint32_t id = 1;
          id < kMostHipFunctions && register_activity(id, reinterpret_cast<void*>(lend_call_data), hip) == 0;
@@ -191,10 +238,10 @@ void follow_hip(Context& context) {
       register_call(id, reinterpret_cast<void*>(trace_old_hip_call), nullptr);
     }
   } else {
-    context.recorder.warn(
-        fmt::format("HIP calls and streams are not traced: aqlprof knows the hooks of HIP 5.2, 6 and 7, and "
-                    "not those of this {}",
-                    soname));
+    context.recorder.warn(fmt::format(
+        "HIP calls and streams are not traced: aqlprof knows the hooks of HIP 5.2, 5.6, 5.7, 6 and 7, and "
+        "not those of this {}",
+        soname));
   }
 }
 

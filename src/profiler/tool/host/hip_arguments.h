@@ -1,5 +1,5 @@
-// Where HIP's tracing data holds the arguments that we want, in bytes from its start. They are the same in
-// HIP 5.2, 6 and 7.
+// Where HIP's tracing data holds the arguments that we want, in bytes from its start. They are those of
+// HIP 6 and 7, and but for a few, of HIP 5.
 #pragma once
 
 #include <cstdint>
@@ -33,11 +33,12 @@ inline constexpr HipArguments kHipArguments[] = {
     {"hipModuleLaunchCooperativeKernel", 56},
     {"hipModuleLaunchKernel", 56},
 
-    {"hipDrvMemcpy3DAsync", 152},
+    {"hipDrvMemcpy3DAsync", 208},
     {"hipMemcpy", 0, 16, 24},
     {"hipMemcpy2D", 0, 16, 32},
     {"hipMemcpy2DAsync", 72, 16, 32},
     {"hipMemcpy2DFromArrayAsync", 80, 16},
+    {"hipMemcpy2DToArrayAsync", 80, 0, 40},
     {"hipMemcpy3DAsync", 184},
     {"hipMemcpyAsync", 48, 16, 24},
     {"hipMemcpyAtoHAsync", 48, 16},
@@ -56,6 +57,7 @@ inline constexpr HipArguments kHipArguments[] = {
     {"hipMemcpyToSymbolAsync", 56, 0, 24},
     {"hipMemcpyWithStream", 48, 16, 24},
 
+    {"hipMemPrefetchAsync", 40},
     {"hipMemset2DAsync", 56},
     {"hipMemset3DAsync", 80},
     {"hipMemsetAsync", 40},
@@ -78,6 +80,11 @@ inline constexpr HipArguments kHipArguments[] = {
     {.function = "hipStreamDestroy", .effect = HipArguments::kDestroysStream},
     {.function = "hipHostRegister", .effect = HipArguments::kRegistersMemory},
     {.function = "hipHostUnregister", .effect = HipArguments::kUnregistersMemory},
+};
+
+inline constexpr HipArguments kHip5Arguments[] = {
+    {"hipDrvMemcpy3DAsync", 152},
+    {"hipMemcpy2DToArrayAsync", 144, 0, 104},
 };
 
 }  // namespace aqlprof::tool
