@@ -121,25 +121,6 @@ void encode(const Record& record, std::string& bytes) {
   std::memcpy(&bytes[start], &header, sizeof header);
 }
 
-void encode(const Span& span, std::string_view name, std::string& bytes) {
-  constexpr uint32_t kKind = 9;
-  static_assert(std::is_same_v<std::variant_alternative_t<kKind - 1, Record>, Span>);
-  struct [[gnu::packed]] Head {
-    uint32_t kind, size;
-    Domain domain;
-    uint32_t thread;
-    uint64_t correlation, parent, start, end;
-    bool any_thread;
-    uint32_t name_size;
-  };
-  name = name.substr(0, kMaxRecordSize - sizeof(Head));
-  const auto name_size = static_cast<uint32_t>(name.size());
-  const uint32_t size = sizeof(Head) - sizeof(RecordHeader) + name_size;
-  const Head head{kKind,       size,       span.domain, span.thread,     span.correlation,
-                  span.parent, span.start, span.end,    span.any_thread, name_size};
-  bytes.append(reinterpret_cast<const char*>(&head), sizeof head).append(name);
-}
-
 RecordWriter::RecordWriter(const std::filesystem::path& folder, uint32_t pid) {
   // A process keeps its id through exec, and containers reuse ids.
   for (int ordinal = 1; file_ < 0; ++ordinal) {
@@ -180,7 +161,7 @@ int RecordWriter::descriptor() {
   return moved;
 }
 
-void RecordWriter::write(const std::string& bytes) {
+void RecordWriter::write(std::string_view bytes) {
   for (std::string_view rest = bytes; !rest.empty();) {
     const int file = descriptor();
     const ssize_t written = file < 0 ? -1 : ::write(file, rest.data(), rest.size());
@@ -216,6 +197,7 @@ RecordReader::RecordReader(std::filesystem::path path) : path_(std::move(path)) 
 
 const Record* RecordReader::next() {
   for (RecordHeader header;;) {
+    if (unpack_span()) return &record_;
     const std::string_view start = bytes_at(next_offset_, sizeof header);
     if (!copy_whole(start, header)) {
       cut_off_ = !start.empty();
@@ -229,6 +211,7 @@ const Record* RecordReader::next() {
     cut_off_ = bytes.size() < header.size;
     if (cut_off_) return nullptr;
     offset_ = std::exchange(next_offset_, next_offset_ + sizeof header + header.size);
+    if (header.kind == kSpanBatchKind) packed_.open(bytes);
     if (!choose(record_, header.kind - 1)) continue;
     try {
       std::visit([&](auto& fields) { Decoder(bytes).get_known_fields(fields); }, record_);
@@ -236,6 +219,21 @@ const Record* RecordReader::next() {
       fail(fmt::format("the record at offset {} is damaged: {}", offset_, error.what()));
     }
     return &record_;
+  }
+}
+
+bool RecordReader::unpack_span() {
+  static_assert(std::variant_size_v<Record> < kSpanBatchKind);
+  try {
+    const SpanView* packed = packed_.next();
+    if (packed == nullptr) return false;
+    Span& span = std::holds_alternative<Span>(record_) ? std::get<Span>(record_) : record_.emplace<Span>();
+    span.name = packed->name;
+    span = {packed->domain, packed->thread, packed->correlation, packed->parent,
+            packed->start,  packed->end,    packed->any_thread,  std::move(span.name)};
+    return true;
+  } catch (const std::length_error& error) {
+    fail(fmt::format("the record at offset {} is damaged: {}", offset_, error.what()));
   }
 }
 

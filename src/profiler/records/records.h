@@ -22,6 +22,7 @@
 #include "base/descriptor.h"
 #include "profiler/metrics/counter.h"
 #include "profiler/records/domain.h"
+#include "profiler/records/span_batch.h"
 
 namespace aqlprof::records {
 
@@ -183,9 +184,6 @@ using Record = std::variant<Process, GpuSeen, Layout, Kernel, Dispatch, TraceFil
 // Appends a record's bytes, for RecordWriter::write.
 void encode(const Record& record, std::string& bytes);
 
-// The same, for a span with this name in place of its own. It is quick enough for every traced call.
-void encode(const Span& span, std::string_view name, std::string& bytes);
-
 // Safe from many threads, and in a program that closes descriptors which are not its own.
 class RecordWriter {
  public:
@@ -198,7 +196,7 @@ class RecordWriter {
   const std::filesystem::path& path() const { return path_; }
 
   // The system has the bytes on return. A failure is noted in the file's header, which needs no new space.
-  void write(const std::string& bytes);
+  void write(std::string_view bytes);
   void add(const Record& record);
 
  private:
@@ -219,9 +217,12 @@ class RecordReader {
   // Null at the end. The record is valid until the next call.
   const Record* next();
 
-  // Where the record last returned starts; seek() makes it the next again.
+  // Where the record last returned starts; seek() makes it the next again. Packed spans share one.
   uint64_t offset() const { return offset_; }
-  void seek(uint64_t offset) { next_offset_ = offset; }
+  void seek(uint64_t offset) {
+    next_offset_ = offset;
+    packed_.open({});
+  }
 
   // Whether next() has met the end of the file inside a record, as a kill may leave it.
   bool cut_off() const { return cut_off_; }
@@ -230,6 +231,7 @@ class RecordReader {
   int write_error() const { return write_error_; }
 
  private:
+  bool unpack_span();
   // Fewer bytes only at the end of the file. They are valid until the next call.
   std::string_view bytes_at(uint64_t offset, size_t size);
   void move_window(uint64_t offset, size_t size);
@@ -239,6 +241,7 @@ class RecordReader {
   Descriptor file_;
   std::string window_;  // of the file
   uint64_t window_offset_ = 0;
+  SpanUnpacker packed_;  // in `window_`
   Record record_;
   uint64_t offset_ = 0;
   uint64_t next_offset_ = 0;

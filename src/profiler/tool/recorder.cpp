@@ -1,5 +1,8 @@
 #include "profiler/tool/recorder.h"
 
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <cstdio>
 #include <system_error>
 
@@ -14,7 +17,16 @@ Recorder::Recorder(const std::filesystem::path& folder, const records::Process& 
   writer_.add(process);
 }
 
-void Recorder::write(const std::string& bytes) {
+uint64_t Recorder::claim_process_number() const {
+  const int file =
+      open((path().parent_path() / "processes").c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
+  if (file < 0) return 0;
+  const off_t count = ::write(file, "\n", 1) == 1 ? lseek(file, 0, SEEK_CUR) : 1;
+  close(file);
+  return count - 1;
+}
+
+void Recorder::write(std::string_view bytes) {
   // Nothing may follow half a record.
   if (broken_) return;
   try {

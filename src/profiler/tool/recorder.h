@@ -22,10 +22,13 @@ class Recorder {
 
   const std::filesystem::path& path() const { return writer_.path(); }
 
-  void write(const std::string& bytes);
+  void write(std::string_view bytes);
   void add(const records::Record& record);
   void warn(const std::string& text);
   void fail(const std::string& text);
+
+  // From 0, and different in each process of the pass that asks, before and after an exec.
+  uint64_t claim_process_number() const;
 
   uint64_t new_dispatch_id() { return ++dispatches_; }
   uint64_t new_code_object_id() { return ++code_objects_; }

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <csignal>
+#include <random>
 
 #include "profiler/records/job.h"
 #include "profiler/records/records.h"
@@ -144,16 +145,53 @@ TEST_F(Records, NeverGoIntoAFileThatTookTheirDescriptor) {
   close(taken);
 }
 
-TEST_F(Records, HoldASpanInTheSameBytesByEitherWay) {
-  const records::Span span{records::Domain::kHsaAmd, 2, 3, 4, 5, 6, true, "name"};
-  std::string general;
-  std::string quick;
-  encode(span, general);
-  encode(span, "name", quick);
-  EXPECT_EQ(quick, general);
-  writer.write(quick);
-  EXPECT_THAT(records::read_all<records::Span>(folder.path()),
-              ElementsAre(testing::FieldsAre(records::Domain::kHsaAmd, 2, 3, 4, 5, 6, true, "name")));
+auto fields_of(const auto& span) {
+  return std::tuple(span.domain, span.thread, span.correlation, span.parent, span.start, span.end,
+                    span.any_thread, std::string(span.name));
+}
+
+TEST_F(Records, GivePackedSpansBackAmongTheOthers) {
+  std::mt19937_64 random(1);
+  const auto any_size = [&] {
+    const uint64_t shift = random() % 64;
+    return random() >> shift;
+  };
+  records::SpanPacker packer;
+  std::vector<decltype(fields_of(records::Span()))> expected;
+  for (size_t i = 0; i < 3000; ++i) {
+    // More names than the table has places, with the empty one.
+    const std::string name(random() % 40, static_cast<char>('a' + random() % 20));
+    const uint64_t correlation = any_size() | 1;
+    const records::SpanView span{static_cast<records::Domain>(i % 9),
+                                 static_cast<uint32_t>(any_size()),
+                                 correlation,
+                                 any_size() & ~uint64_t{1},
+                                 any_size(),
+                                 any_size(),
+                                 i % 2 == 0,
+                                 name};
+    packer.add(span);
+    expected.push_back(fields_of(span));
+    if (i % 1000 != 999) continue;
+    writer.write(packer.take());
+    writer.write(packer.take());
+    writer.add(records::Span{.name = "alone"});
+    expected.push_back(fields_of(records::Span{.name = "alone"}));
+  }
+  const std::vector<records::Span> spans = records::read_all<records::Span>(folder.path());
+  ASSERT_EQ(spans.size(), expected.size());
+  for (size_t i = 0; i < spans.size(); ++i) ASSERT_EQ(fields_of(spans[i]), expected[i]) << i;
+}
+
+TEST_F(Records, HoldARepeatedCallInTenBytesAndNoticeACutOne) {
+  records::SpanPacker packer;
+  for (uint64_t i = 1; i <= 1000; ++i)
+    packer.add({{}, 77, i, 0, 500 * i, 500 * i + 200, false, "hipLaunchKernel"});
+  std::string bytes(packer.take());
+  EXPECT_LE(bytes.size(), 8 + 15 + 10 * 1000U);
+  bytes.back() = bytes.end()[-2] = '\x80';
+  writer.write(bytes);
+  EXPECT_THAT(records::tally_records(folder.path()).errors, ElementsAre(HasSubstr("run past its end")));
 }
 
 // Release 1.0.0 wrote these files, on a simulated gfx90a.

@@ -6,6 +6,13 @@ if(NOT AQLPROF_BUILD_TESTS OR NOT AQLPROF_KERNEL_COMPILER)
 endif()
 
 add_subdirectory(apps)
+aqlprof_add_benchmark(calls_benchmark calls_benchmark.cpp USES aqlprof_records)
+if(AQLPROF_BUILD_BENCHMARKS)
+  target_compile_definitions(calls_benchmark PRIVATE
+    TOOL_TEST_APP="$<TARGET_FILE:tool_test_app>" TEST_APPS_DIR="${CMAKE_CURRENT_BINARY_DIR}/apps")
+  add_dependencies(calls_benchmark aqlprof_command aqlprof-sim aqlprof-tool tool_test_app tool_test_hip7)
+endif()
+
 aqlprof_add_test(tool_simulator_test application_test.cpp guest_test.cpp host_test.cpp newer_runtime_test.cpp
   trace_test.cpp
   USES aqlprof_decode aqlprof_sim_launch aqlprof_records LABELS simulator)
@@ -14,7 +21,8 @@ target_compile_definitions(tool_simulator_test PRIVATE
   TEST_APPS_DIR="${CMAKE_CURRENT_BINARY_DIR}/apps" SANITIZERS="${AQLPROF_SANITIZE}")
 add_dependencies(tool_simulator_test aqlprof_command aqlprof-redirect aqlprof-sim aqlprof-tool tool_test_app
   tool_test_demanding tool_test_sanitized
-  tool_test_hip7 tool_test_hip9 tool_test_newer_rocr tool_test_own_profiler tool_test_sdk_roctx)
+  tool_test_hip5 tool_test_hip7 tool_test_hip7_grown tool_test_hip9
+  tool_test_newer_rocr tool_test_own_profiler tool_test_sdk_roctx)
 if(AQLPROF_HIPCC)
   add_dependencies(tool_simulator_test tool_test_traced)
 endif()

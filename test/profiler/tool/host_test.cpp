@@ -89,6 +89,7 @@ TEST_F(Host, RoctxThatIsOpenedIsHeardInEveryProcess) {
     EXPECT_THAT(outcome.out, HasSubstr("own mark parent"));
     EXPECT_THAT(column(all<Span>(), &Span::name), testing::UnorderedElementsAre("parent", "child"));
     EXPECT_EQ(all<records::Process>().size(), 2U);
+    EXPECT_NE(span_named("parent").correlation, span_named("child").correlation);
   }
 }
 
@@ -149,7 +150,8 @@ TEST_F(Host, CallsReachTheFileWhileTheProgramRuns) {
 
 TEST_F(Host, CopiesAndAllocationsHaveTheirSizesAndCalls) {
   trace({Domain::kHsaAmd});
-  job.host.copies = job.host.allocations = true;
+  // With `execute`, the simulator adds a red zone to each block, and frees it late.
+  job.host.copies = job.host.allocations = execute = true;
   const Outcome outcome = run_app({"copies"});
   ASSERT_TRUE(is_clean(outcome));
   const std::vector<Copy> copies = copies_by_start();
@@ -159,34 +161,57 @@ TEST_F(Host, CopiesAndAllocationsHaveTheirSizesAndCalls) {
   EXPECT_THAT(callers(copies), testing::Each("hsa_amd_memory_async_copy"));
   for (const Copy& copy : copies) EXPECT_LT(copy.start, copy.end);
 
-  auto allocations = all<records::Allocation>();
-  ASSERT_GE(allocations.size(), 4U);
-  EXPECT_EQ(allocations.back().operation, records::Allocation::Operation::kFree);
-  EXPECT_EQ(allocations.back().address, allocations.end()[-2].address);
-  // The simulator tries the runtime with one byte.
-  std::erase_if(allocations, [](const records::Allocation& one) { return one.bytes <= 1; });
-  ASSERT_THAT(column(allocations, &records::Allocation::bytes), ElementsAre(4096, 8192, 12288));
-  EXPECT_THAT(column(allocations, &records::Allocation::node), ElementsAre(0, 1, 0));
+  const auto allocations = all<records::Allocation>();
+  ASSERT_THAT(column(allocations, &records::Allocation::bytes), ElementsAre(4096, 8192, 12288, 0));
+  EXPECT_THAT(column(allocations, &records::Allocation::node), ElementsAre(0, 1, 0, records::kNoNode));
+  EXPECT_EQ(allocations[3].operation, records::Allocation::Operation::kFree);
+  EXPECT_EQ(allocations[3].address, allocations[2].address);
   EXPECT_EQ(allocations[1].address, std::stoull(outcome.out));
-  EXPECT_THAT(callers(allocations), testing::Each("hsa_amd_memory_pool_allocate"));
+  EXPECT_THAT(callers(allocations),
+              ElementsAre("hsa_amd_memory_pool_allocate", "hsa_amd_memory_pool_allocate",
+                          "hsa_amd_memory_pool_allocate", "hsa_amd_memory_pool_free"));
+  EXPECT_EQ(std::ranges::count(all<Span>(), "hsa_amd_memory_pool_allocate", &Span::name), 3);
+}
+
+std::string stand_in_hip(const std::string& name) {
+  return TEST_APPS_DIR "/tool_test_" + name + ".lib/libamdhip64.so";
 }
 
 TEST_F(Host, NewerHipIsSharedWithTheProgramsOwnProfiler) {
   trace({Domain::kHipRuntime});
-  const Outcome outcome = run_app({"newer-hip", TEST_APPS_DIR "/tool_test_hip7.lib/libamdhip64.so"});
-  ASSERT_TRUE(is_clean(outcome));
-  EXPECT_EQ(outcome.out, "2 hooks of its own\n");
-  EXPECT_THAT(callers(all<Dispatch>()), ElementsAre("hipLaunchKernel", "hipLaunchKernel", "hipLaunchKernel"));
-  EXPECT_THAT(column(all<Dispatch>(), &Dispatch::stream), ElementsAre(1, 2, 0));
+  for (const char* hip : {"hip5", "hip7"}) {
+    const Outcome outcome = run_app({"newer-hip", stand_in_hip(hip)});
+    ASSERT_TRUE(is_clean(outcome));
+    EXPECT_EQ(outcome.out, "2 hooks of its own\n");
+    EXPECT_THAT(callers(all<Dispatch>()),
+                ElementsAre("hipLaunchKernel", "hipLaunchKernel", "hipLaunchKernel"));
+    EXPECT_THAT(column(all<Dispatch>(), &Dispatch::stream), ElementsAre(1, 2, 0));
+  }
 }
 
 TEST_F(Host, AnUnknownHipIsNamedAndLeftAlone) {
   trace({Domain::kHipRuntime});
-  const Outcome outcome = run_app({"newer-hip", TEST_APPS_DIR "/tool_test_hip9.lib/libamdhip64.so"});
-  EXPECT_EQ(outcome.out, "2 hooks of its own\n");
-  EXPECT_THAT(outcome.err, HasSubstr("not those of this libamdhip64.so.9"));
-  EXPECT_TRUE(all<Span>().empty());
-  expect_exact_waves(3);
+  for (const auto& [hip, soname] :
+       {std::pair{"hip9", "libamdhip64.so.9"}, {"hip7_grown", "libamdhip64.so.7"}}) {
+    const Outcome outcome = run_app({"newer-hip", stand_in_hip(hip)});
+    EXPECT_EQ(outcome.out, "2 hooks of its own\n");
+    EXPECT_THAT(outcome.err, HasSubstr(std::string("not those of this ") + soname));
+    EXPECT_TRUE(all<Span>().empty());
+    expect_exact_waves(3);
+  }
+}
+
+TEST_F(Host, WithTracingOffNoCallPassesThroughTheTool) {
+  trace({});
+  EXPECT_EQ(run_app({"hooked", stand_in_hip("hip7")}).out, "");
+  trace({Domain::kHsaCore});
+  EXPECT_EQ(run_app({"hooked", stand_in_hip("hip7")}).out, "HSA ROCTx HIP ");
+}
+
+TEST_F(Host, AnExecLosesNoCall) {
+  trace({Domain::kMarker});
+  EXPECT_THAT(run_app({"replaced"}).out, testing::EndsWith("1 2 3 4 5 6 7 8 9 10\n"));
+  EXPECT_THAT(column(all<Span>(), &Span::name), ElementsAre("before exec"));
 }
 
 class RealHip : public Host {
@@ -226,6 +251,13 @@ TEST_F(RealHip, EveryLaunchAndCopyIsTiedToItsCall) {
   EXPECT_EQ(span_named("hipMemcpyAsync").parent, span_named("upload").correlation);
   EXPECT_EQ(span_named("__hipRegisterFatBinary").domain, Domain::kHipCompiler);
   EXPECT_EQ(span_named("__hipPushCallConfiguration").domain, Domain::kHipCompiler);
+}
+
+TEST_F(RealHip, WithoutItsCallsTheWorkIsTiedToThoseOfHsa) {
+  trace({Domain::kHsaCore});
+  ASSERT_TRUE(is_clean(run_program({kProgram})));
+  EXPECT_THAT(callers(launches()), testing::Each(testing::StartsWith("hsa_queue_add_write_index")));
+  EXPECT_THAT(column(launches(), &Dispatch::stream), ElementsAre(2, 1, 1));
 }
 
 TEST_F(RealHip, GivesExactWavesOnTheInstalledRuntimeAndANewerOne) {

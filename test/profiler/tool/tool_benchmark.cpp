@@ -1,4 +1,4 @@
-// The tool's host cost for each dispatch, with 5 counters on gfx90a, and for each traced call.
+// The tool's host cost for each dispatch, with 5 counters on gfx90a.
 //
 // The GPU and the runtime are stand-ins that cost almost nothing. `cpu_per_dispatch` is the time of all
 // threads, in user and system mode, from the doorbell until the record is in a real file and the application
@@ -9,7 +9,6 @@
 
 #include "profiler/records/name_server.h"
 #include "profiler/tool/fake_runtime.h"
-#include "profiler/tool/host/wrapper.h"
 #include "support/process.h"
 
 namespace aqlprof::test {
@@ -134,60 +133,5 @@ BENCHMARK(big_program)
     ->Iterations(1)
     ->Unit(benchmark::kMillisecond);
 
-struct OneFunction {
-  static constexpr records::Domain kDomain = records::Domain::kHsaCore;
-  static constexpr std::array<std::string_view, 1> kNames = {"hsa_signal_load_relaxed"};
-  static constexpr size_t kWords = 12;
-
-  static uintptr_t nothing() { return 0; }
-  static void* next(size_t /*index*/) { return reinterpret_cast<void*>(nothing); }
-};
-
-// A function that does nothing, through its wrapper and into a real file.
-void traced_call(benchmark::State& state) {
-  constexpr int64_t kCalls = 1'000'000;
-  const TempDir folder;
-  tool::Context context({.records = folder.path(), .host = {.domains = {OneFunction::kDomain}}}, {});
-  tool::opened_context = &context;
-  const auto function = reinterpret_cast<uintptr_t (*)()>(tool::Wrappers<OneFunction>::at(0));
-  for (auto _ : state) {
-    std::vector<std::jthread> threads(state.range(0));
-    for (std::jthread& thread : threads) {
-      thread = std::jthread([function] {
-        for (int64_t i = 0; i < kCalls; ++i) function();
-      });
-    }
-  }
-  if (records::tally_records(folder.path()).traced != static_cast<uint64_t>(kCalls * state.range(0))) {
-    state.SkipWithError("the calls were not recorded");
-  }
-  report_each(state, "cpu_per_call", kCalls * state.range(0));
-}
-BENCHMARK(traced_call)
-    ->ArgName("threads")
-    ->Arg(1)
-    ->Arg(2)
-    ->Arg(8)
-    ->MeasureProcessCPUTime()
-    ->Iterations(1)
-    ->Unit(benchmark::kMillisecond);
-
-// The limit: two readings of the clock, and the record's bytes into a file.
-void limit_of_call(benchmark::State& state) {
-  constexpr int64_t kAtOnce = 1000;
-  const TempDir folder;
-  records::RecordWriter writer(folder.path(), 1);
-  std::string bytes;
-  for (int64_t i = 0; i < kAtOnce; ++i) encode(records::Span(), OneFunction::kNames[0], bytes);
-  for (auto _ : state) {
-    for (int64_t i = 0; i < 2 * kAtOnce; ++i) benchmark::DoNotOptimize(tool::boot_time());
-    writer.write(bytes);
-  }
-  report_each(state, "cpu_per_call", kAtOnce);
-}
-BENCHMARK(limit_of_call)->Iterations(1000)->Unit(benchmark::kMillisecond);
-
 }  // namespace
 }  // namespace aqlprof::test
-
-aqlprof::tool::Context* aqlprof::tool::open_context() { return nullptr; }

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <utility>
 
 namespace aqlprof::tool {
@@ -9,6 +10,8 @@ namespace {
 
 constexpr size_t kBufferBytes = 64 << 10;
 constexpr uint64_t kCorrelationsAtOnce = 4096;
+// The processes of a run share its files, where a copy has nothing but this id to name its call.
+constexpr uint64_t kCorrelationsOfProcess = 10'000'000'000;
 
 std::atomic<uint64_t> call_logs_made = 0;
 
@@ -31,6 +34,7 @@ std::unique_lock<std::mutex> lock_if_possible(std::mutex& mutex) {
 CallLog::CallLog(Recorder& recorder, const records::HostJob& job, uint64_t process_start)
     : gate(job, process_start), recorder_(recorder), follows_(job.any()), serial_(++call_logs_made) {
   for (const records::Domain domain : job.domains) domains_ |= 1U << static_cast<unsigned>(domain);
+  if (follows_) correlations_ = recorder.claim_process_number() * kCorrelationsOfProcess;
   pthread_key_create(&retirement_, retire);
   if (domains_ != 0 || job.allocations) flusher_.emplace([this] { flush(); });
 }
@@ -43,7 +47,7 @@ CallLog::~CallLog() {
 
 uint64_t CallLog::Thread::innermost() const {
   if (!calls.empty()) return calls.back().correlation;
-  return ranges.empty() ? 0 : ranges.back().span.correlation;
+  return open_ranges == 0 ? 0 : ranges[open_ranges - 1].span.correlation;
 }
 
 CallLog::Thread& CallLog::this_thread() {
@@ -82,24 +86,35 @@ uint64_t CallLog::new_correlation(Thread& thread) {
   return ++thread.next_correlation;
 }
 
-template <typename Encode>
-void CallLog::append(Thread& thread, Encode encode) {
+void CallLog::append(Thread& thread, const records::SpanView& span) {
   const std::lock_guard lock(thread.mutex);
-  encode(thread.bytes);
-  if (thread.bytes.size() >= kBufferBytes || finished_.load(std::memory_order_relaxed)) write_out(thread);
+  thread.spans.add(span);
+  write_if_due(thread);
+}
+
+void CallLog::write_if_due(Thread& thread) {
+  if (thread.spans.size() + thread.bytes.size() >= kBufferBytes || finished_.load(std::memory_order_relaxed))
+    write_out(thread);
 }
 
 void CallLog::write_out(Thread& thread) {
   recorder_.write(thread.bytes);
   thread.bytes.clear();
+  recorder_.write(thread.spans.take());
 }
 
 void CallLog::enter(records::Domain domain, std::string_view name, const CallArguments& arguments,
                     void* keepsake) {
   Thread& thread = this_thread();
-  const uint64_t now = wants(domain) ? boot_time() : 0;
-  thread.calls.push_back(
-      {domain, now != 0 && gate.is_open(now), name, new_correlation(thread), now, arguments, keepsake});
+  Call& call = thread.calls.emplace_back();
+  call.domain = domain;
+  call.name = name;
+  call.correlation = new_correlation(thread);
+  call.arguments = arguments;
+  call.keepsake = keepsake;
+  if (!wants(domain)) return;
+  call.start = boot_time();
+  call.recorded = gate.is_open(call.start);
 }
 
 void* CallLog::leave() {
@@ -108,52 +123,51 @@ void* CallLog::leave() {
   const Call call = thread.calls.back();
   thread.calls.pop_back();
   if (call.recorded) {
-    const records::Span span{call.domain,        thread.id,  call.correlation,
-                             thread.innermost(), call.start, boot_time()};
-    append(thread, [&](std::string& bytes) { records::encode(span, call.name, bytes); });
+    append(thread, {call.domain, thread.id, call.correlation, thread.innermost(), call.start, boot_time(),
+                    false, call.name});
   }
   return call.keepsake;
 }
 
-CallLog::Range CallLog::open_range(Thread& thread, std::string_view message) {
-  const uint64_t now = boot_time();
-  return {{.domain = records::Domain::kMarker,
-           .thread = thread.id,
-           .correlation = new_correlation(thread),
-           .parent = thread.innermost(),
-           .start = now,
-           .name = std::string(message)},
-          wants(records::Domain::kMarker) && gate.is_open(now)};
+void CallLog::open_range(Thread& thread, std::string_view message, Range& range) {
+  range.name = message;
+  range.span = {records::Domain::kMarker, thread.id, new_correlation(thread), thread.innermost(),
+                boot_time()};
+  range.recorded = wants(records::Domain::kMarker) && gate.is_open(range.span.start);
 }
 
-void CallLog::close_range(Range& range) {
-  if (!range.recorded) return;
-  if (range.span.end == 0) range.span.end = boot_time();
-  append(this_thread(), [&](std::string& bytes) { records::encode(range.span, range.span.name, bytes); });
+void CallLog::close_range(Thread& thread, Range& range, uint64_t end) {
+  if (!std::exchange(range.recorded, false)) return;
+  range.span.end = end;
+  range.span.name = range.name;
+  append(thread, range.span);
 }
 
 void CallLog::mark(std::string_view message) {
-  Range mark = open_range(this_thread(), message);
-  mark.span.end = mark.span.start;
-  close_range(mark);
+  Thread& thread = this_thread();
+  const uint64_t now = boot_time();
+  if (!wants(records::Domain::kMarker) || !gate.is_open(now)) return;
+  append(thread, {records::Domain::kMarker, thread.id, new_correlation(thread), thread.innermost(), now, now,
+                  false, message});
 }
 
 int CallLog::push_range(std::string_view message) {
   Thread& thread = this_thread();
-  thread.ranges.push_back(open_range(thread, message));
-  return static_cast<int>(thread.ranges.size()) - 1;
+  if (thread.open_ranges == thread.ranges.size()) thread.ranges.emplace_back();
+  open_range(thread, message, thread.ranges[thread.open_ranges]);
+  return static_cast<int>(thread.open_ranges++);
 }
 
 int CallLog::pop_range() {
   Thread& thread = this_thread();
-  if (thread.ranges.empty()) return -1;
-  close_range(thread.ranges.back());
-  thread.ranges.pop_back();
-  return static_cast<int>(thread.ranges.size());
+  if (thread.open_ranges == 0) return -1;
+  close_range(thread, thread.ranges[--thread.open_ranges], boot_time());
+  return static_cast<int>(thread.open_ranges);
 }
 
 uint64_t CallLog::start_range(std::string_view message, uint64_t id) {
-  Range range = open_range(this_thread(), message);
+  Range range;
+  open_range(this_thread(), message, range);
   range.span.any_thread = true;
   if (id == 0) id = range.span.correlation;
   if (!range.recorded) return id;
@@ -166,7 +180,7 @@ void CallLog::stop_range(uint64_t id) {
   std::unique_lock lock(mutex_);
   const auto stopped = started_.extract(id);
   lock.unlock();
-  if (stopped) close_range(stopped.mapped());
+  if (stopped) close_range(this_thread(), stopped.mapped(), boot_time());
 }
 
 Origin CallLog::origin() {
@@ -174,10 +188,12 @@ Origin CallLog::origin() {
   if (!follows_) return {thread.id};
   Origin origin{thread.id, gate.is_open(boot_time())};
   if (!thread.calls.empty()) {
-    origin.correlation = thread.calls.front().correlation;
+    const auto traced =
+        std::ranges::find_if(thread.calls, [&](const Call& call) { return wants(call.domain); });
+    origin.correlation = (traced != thread.calls.end() ? *traced : thread.calls.front()).correlation;
     origin.arguments = thread.calls.front().arguments;
   }
-  if (!thread.ranges.empty()) origin.range = thread.ranges.back().span.name;
+  if (thread.open_ranges != 0) origin.range = thread.ranges[thread.open_ranges - 1].name;
   return origin;
 }
 
@@ -186,7 +202,10 @@ uint64_t CallLog::correlation_of(const Origin& origin) {
 }
 
 void CallLog::add(const records::Record& record) {
-  append(this_thread(), [&](std::string& bytes) { records::encode(record, bytes); });
+  Thread& thread = this_thread();
+  const std::lock_guard lock(thread.mutex);
+  records::encode(record, thread.bytes);
+  write_if_due(thread);
 }
 
 void CallLog::flush() {
@@ -209,10 +228,8 @@ void CallLog::finish() {
     for (Range& range : pushed) range.recorded = false;
   }
   flush();
-  for (Range& range : open) {
-    range.span.end = boot_time();
-    if (range.recorded) recorder_.add(range.span);
-  }
+  Thread last;  // whose mutex nobody holds
+  for (Range& range : open) close_range(last, range, boot_time());
 }
 
 }  // namespace aqlprof::tool

@@ -17,6 +17,7 @@
 #include <vector>
 
 #include "profiler/records/job.h"
+#include "profiler/records/span_batch.h"
 #include "profiler/tool/host/gate.h"
 #include "profiler/tool/host/ticker.h"
 #include "profiler/tool/recorder.h"
@@ -41,8 +42,8 @@ struct CallArguments {
 struct Origin {
   uint32_t thread = 0;
   bool collected = true;
-  uint64_t correlation = 0;  // of the outermost open call, if there is one
-  CallArguments arguments;   // of that call
+  uint64_t correlation = 0;  // of the outermost open call that is traced, or else of any
+  CallArguments arguments;   // of the outermost open call
   std::string range;
 };
 
@@ -97,7 +98,8 @@ class CallLog {
   };
 
   struct Range {
-    records::Span span;
+    records::SpanView span;  // without its name
+    std::string name;
     bool recorded = false;
   };
 
@@ -107,9 +109,11 @@ class CallLog {
     uint64_t next_correlation = 0;
     uint64_t end_correlation = 0;
     std::vector<Call> calls;
-    std::vector<Range> ranges;
-    std::mutex mutex;  // guards `bytes`
-    std::string bytes;
+    std::vector<Range> ranges;  // Those past `open_ranges` stay, so that a push allocates nothing.
+    size_t open_ranges = 0;
+    std::mutex mutex;  // guards the next two
+    records::SpanPacker spans;
+    std::string bytes;  // of other records
 
     uint64_t innermost() const;
   };
@@ -118,10 +122,10 @@ class CallLog {
   Thread& add_thread();
   static void retire(void* thread);
   uint64_t new_correlation(Thread& thread);
-  Range open_range(Thread& thread, std::string_view message);
-  void close_range(Range& range);
-  template <typename Encode>
-  void append(Thread& thread, Encode encode);
+  void open_range(Thread& thread, std::string_view message, Range& range);
+  void close_range(Thread& thread, Range& range, uint64_t end);
+  void append(Thread& thread, const records::SpanView& span);
+  void write_if_due(Thread& thread);
   void write_out(Thread& thread);
 
   Recorder& recorder_;

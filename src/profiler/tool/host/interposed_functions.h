@@ -1,4 +1,4 @@
-// What libaqlprof-interposer.so exports beside dlsym and _exit. The tool has a replacement for each.
+// What libaqlprof-interposer.so exports beside dlsym, _exit and exec. The tool has a replacement for each.
 #pragma once
 
 #include <stdint.h>

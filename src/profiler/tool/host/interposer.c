@@ -26,10 +26,17 @@ static int starts_with(const char* text, const char* start) {
   return *start == '\0';
 }
 
-// Found beforehand, since _exit may be called where the loader may not.
-static void (*next_exit)(int);
-__attribute__((constructor)) static void find_exit(void) {
-  next_exit = (void (*)(int))next_dlsym()(RTLD_NEXT, "_exit");
+#define EXEC_FUNCTIONS(X) \
+  X(execl) X(execle) X(execlp) X(execv) X(execve) X(execveat) X(execvp) X(execvpe) X(fexecve)
+#define DECLARE_NEXT(name) static void* next_##name;
+#define FIND_NEXT(name) next_##name = next_dlsym()(RTLD_NEXT, #name);
+
+// Found beforehand, since they may be called where the loader may not.
+DECLARE_NEXT(_exit)
+EXEC_FUNCTIONS(DECLARE_NEXT)
+__attribute__((constructor)) static void find_endings(void) {
+  FIND_NEXT(_exit)
+  EXEC_FUNCTIONS(FIND_NEXT)
 }
 
 #pragma GCC visibility push(default)
@@ -49,14 +56,27 @@ void* dlsym(void* handle, const char* name) {
 // Python's worker processes end in this way, with no exit handlers.
 void _exit(int code) {
   aqlprof_tool_flush();
-  if (next_exit != NULL) next_exit(code);
+  if (next__exit != NULL) ((void (*)(int))next__exit)(code);
   for (;;) syscall(SYS_exit_group, code);
 }
 
 void _Exit(int code) { _exit(code); }
 
-// None of them takes more than ten words.
 typedef uintptr_t Word;
+
+// These are all the words that can be in registers. The tail call leaves the rest of a list on the stack.
+#define REGISTERS Word a, Word b, Word c, Word d, Word e, Word f, Word g, Word h
+#define FLUSH_BEFORE(name)                                                      \
+  Word flush_and_##name(REGISTERS) __asm__(#name);                              \
+  Word flush_and_##name(REGISTERS) {                                            \
+    if (next_##name == NULL) find_endings();                                    \
+    aqlprof_tool_flush();                                                       \
+    AQLPROF_TAIL_CALL((Word(*)(REGISTERS))next_##name)(a, b, c, d, e, f, g, h); \
+  }
+
+EXEC_FUNCTIONS(FLUSH_BEFORE)
+
+// None of them takes more than ten words.
 #define WORDS Word a, Word b, Word c, Word d, Word e, Word f, Word g, Word h, Word i, Word j
 #define FORWARD(name)                                                                         \
   Word name(WORDS) {                                                                          \

@@ -145,32 +145,23 @@ void* compiler_call(size_t index) {
 
 void* replacement(size_t index) {
   const auto address = [](auto* function) { return reinterpret_cast<void*>(function); };
-  switch (index) {
-    case k_roctxMarkA:
-      return address(roctx_mark);
-    case k_roctxRangePushA:
-      return address(roctx_push);
-    case k_roctxRangePop:
-      return address(roctx_pop);
-    case k_roctxRangeStartA:
-      return address(roctx_start);
-    case k_roctxRangeStop:
-      return address(roctx_stop);
-    case k_roctxProfilerPause:
-      return address(roctx_pause);
-    case k_roctxProfilerResume:
-      return address(roctx_resume);
-    case k_roctxGetThreadId:
-      return address(roctx_thread_id);
-    case k_hipRegisterTracerCallback:
-      return address(register_other_hip_tracer);
-    case k_hipRegisterApiCallback:
-      return address(register_old_hook<k_hipRegisterApiCallback>);
-    case k_hipRegisterActivityCallback:
-      return address(register_old_hook<k_hipRegisterActivityCallback>);
-    default:
-      return index <= k___hipUnregisterFatBinary ? compiler_call(index) : NamingCalls::wrapper(index);
+  const std::pair<Replaced, void*> written_out[] = {
+      {k_roctxMarkA, address(roctx_mark)},
+      {k_roctxRangePushA, address(roctx_push)},
+      {k_roctxRangePop, address(roctx_pop)},
+      {k_roctxRangeStartA, address(roctx_start)},
+      {k_roctxRangeStop, address(roctx_stop)},
+      {k_roctxProfilerPause, address(roctx_pause)},
+      {k_roctxProfilerResume, address(roctx_resume)},
+      {k_roctxGetThreadId, address(roctx_thread_id)},
+      {k_hipRegisterTracerCallback, address(register_other_hip_tracer)},
+      {k_hipRegisterApiCallback, address(register_old_hook<k_hipRegisterApiCallback>)},
+      {k_hipRegisterActivityCallback, address(register_old_hook<k_hipRegisterActivityCallback>)},
+  };
+  for (const auto& [replaced, function] : written_out) {
+    if (replaced == index) return function;
   }
+  return index <= k___hipUnregisterFatBinary ? compiler_call(index) : NamingCalls::wrapper(index);
 }
 
 // With the main program's handle, dlsym finds the interposer's own functions.

@@ -1,9 +1,11 @@
 // The modes of tool_test_app that are about what happens on the host.
+#include <execinfo.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <csignal>
+#include <ctime>
 #include <iostream>
 
 #include "profiler/tool/apps/modes.h"
@@ -88,6 +90,92 @@ void calls() {
   std::cout << usage.ru_maxrss << '\n';
 }
 
+// N THREADS hsa|hip|range [HIP]: that many calls in each thread. Prints the CPU time of them all, in seconds.
+void cost() {
+  const std::string what = arguments.at(4);
+  auto* const hip_call =
+      what == "hip" ? find_function<int()>("hipGetLastError", open_library(arguments.at(5))) : nullptr;
+  const Runtime runtime;
+  const Signal signal;
+  if (hip_call != nullptr) hip_call();
+  const auto work = [&, count = number(0, 1), handle = hsa_signal_t(signal), is_hsa = what == "hsa"] {
+    for (uint32_t i = 0; i < count; ++i) {
+      if (hip_call != nullptr) {
+        hip_call();
+      } else if (is_hsa) {
+        hsa_signal_load_relaxed(handle);
+      } else {
+        roctxRangePushA("aten::native_layer_norm");
+        roctxRangePop();
+      }
+    }
+  };
+  const std::clock_t start = std::clock();
+  std::vector<std::jthread> threads(number(1, 1));
+  for (std::jthread& thread : threads) thread = std::jthread(work);
+  threads.clear();
+  std::cout << static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC << '\n';
+}
+
+bool is_in(void* code, std::string_view library) {
+  Dl_info info{};
+  return dladdr(code, &info) != 0 && std::string_view(info.dli_fname).find(library) != std::string_view::npos;
+}
+
+// LIBRARY: names those of HSA, ROCTx and a stand-in for HIP whose calls pass through the tool.
+void hooked() {
+  void* hip = open_library(arguments.at(2));
+  const Runtime runtime;
+  hsa_iterate_agents(
+      [](hsa_agent_t /*agent*/, void* /*data*/) {
+        std::array<void*, 16> frames{};
+        backtrace(frames.data(), frames.size());
+        for (void* frame : frames) {
+          if (!is_in(frame, "libaqlprof-tool")) continue;
+          std::cout << "HSA ";
+          break;
+        }
+        return HSA_STATUS_INFO_BREAK;
+      },
+      nullptr);
+  if (!is_in(dlsym(RTLD_DEFAULT, "roctxRangePushA"), "libroctx64")) std::cout << "ROCTx ";
+  if (*find_function<void*>("stand_in_tracer", hip) != nullptr) std::cout << "HIP ";
+}
+
+// Makes a mark, and at once becomes another program, which prints its words.
+void replaced() {
+  roctxMarkA("before exec");
+  execlp("echo", "echo", "1", "2", "3", "4", "5", "6", "7", "8", "9", "10", nullptr);
+}
+
+// Loads the tool that KOKKOS_TOOLS_LIBS names, and calls it as Kokkos does round one kernel and a fence.
+void kokkos() {
+  void* tool = open_library(std::getenv("KOKKOS_TOOLS_LIBS"));
+  const auto call = [&](const std::string& name, auto... words) {
+    find_function<void(decltype(words)...)>(("kokkosp_" + name).c_str(), tool)(words...);
+  };
+  const Runtime runtime;
+  const Stream stream{Gpu()};
+  bool fences = true;
+  uint64_t id = 0;
+  std::array<uint32_t, 2> sections{};
+  call("request_tool_settings", 1U, &fences);
+  call("create_profile_section", "unused", sections.data());
+  call("create_profile_section", "section", &sections[1]);
+  call("destroy_profile_section", sections[0]);
+  call("start_profile_section", sections[1]);
+  call("push_profile_region", "region");
+  call("begin_parallel_reduce", "dot", 0U, &id);
+  stream.launch(0);
+  call("end_parallel_reduce", id);
+  call("pop_profile_region");
+  call("stop_profile_section", sections[1]);
+  call("begin_fence", "fence", 0U, &id);
+  stream.finish();
+  call("end_fence", id);
+  std::cout << "fences " << fences << '\n';
+}
+
 // FOLDER: makes one mark, and kills itself when that has reached a file there.
 void killed() {
   roctxMarkA("last words");
@@ -119,9 +207,10 @@ void copies() {
 }
 
 int own_hooks_run = 0;
+size_t hooks_offset = 0;
 
 int own_tracer(uint32_t /*domain*/, uint32_t /*id*/, void* data) {
-  auto* hooks = reinterpret_cast<void (**)(uint32_t, void*)>(static_cast<char*>(data) + 1536);
+  auto* hooks = reinterpret_cast<void (**)(uint32_t, void*)>(static_cast<char*>(data) + hooks_offset);
   hooks[0] = hooks[1] = [](uint32_t, void*) { ++own_hooks_run; };
   return 0;
 }
@@ -131,6 +220,7 @@ int own_tracer(uint32_t /*domain*/, uint32_t /*id*/, void* data) {
 void newer_hip() {
   const Runtime runtime;
   void* hip = open_library(arguments.at(2));
+  hooks_offset = *find_function<const size_t>("stand_in_hooks_offset", hip);
   const Runtime started_by_hip;
   Stream stream{Gpu()};
   const auto launch = [&](uintptr_t handle) {
@@ -150,10 +240,12 @@ void newer_hip() {
 }  // namespace
 
 Modes host_modes() {
-  return {{"ranges", ranges},      {"opened-roctx", opened_roctx},
-          {"steps", steps},        {"calls", calls},
-          {"killed", killed},      {"copies", copies},
-          {"newer-hip", newer_hip}};
+  return {{"ranges", ranges},       {"opened-roctx", opened_roctx},
+          {"steps", steps},         {"calls", calls},
+          {"killed", killed},       {"copies", copies},
+          {"newer-hip", newer_hip}, {"cost", cost},
+          {"hooked", hooked},       {"replaced", replaced},
+          {"kokkos", kokkos}};
 }
 
 }  // namespace test_app
