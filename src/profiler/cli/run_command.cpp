@@ -10,6 +10,7 @@
 #include "profiler/run/gpus.h"
 #include "profiler/run/input_file.h"
 #include "profiler/run/profile.h"
+#include "profiler/selftest/selftest.h"
 
 namespace aqlprof::cli {
 namespace {
@@ -19,6 +20,7 @@ struct RunArguments {
   std::vector<std::string> input_files;
   std::optional<std::string> simulated_gpus;
   sim::Mode mode;
+  bool doctor = false;
   std::optional<std::string> pass;
   std::vector<std::string> program;
 };
@@ -30,6 +32,7 @@ CLI::Option* add_flag_of(CLI::App& command, const run::OptionSpec& spec) {
   if (spec.shape == run::Shape::kList) flag->expected(-1)->allow_extra_args();
   if (spec.shape == run::Shape::kAnyList)
     flag->expected(0, CLI::detail::expected_max_vector_size)->allow_extra_args()->default_str("all");
+  if (spec.key == "pmc") flag->inject_separator();
   if (spec.support != run::Support::kFull) flag->group("");
   return flag;
 }
@@ -52,6 +55,12 @@ void check_values(const CLI::App& command) {
       }
     }
   }
+}
+
+// Web pages, AMD's among them, print some flags so.
+void refuse_typeset_dash(const std::vector<std::string>& program) {
+  if (program.empty() || !(program[0].starts_with("\u2013") || program[0].starts_with("\u2014"))) return;
+  throw CLI::ValidationError(in_quotes(program[0]) + " starts with a typeset dash; a flag starts with --");
 }
 
 run::Options given_flags(const RunArguments& given) {
@@ -83,6 +92,16 @@ void list_counters(const run::Machine& machine, const std::vector<run::Request>&
                     .definition_files = requests[0].definition_files,
                     .rule_files = requests[0].rule_files});
   }
+}
+
+// rocprofv3's check of the machine, whose options are its own.
+Ending run_doctor(const RunArguments& given, const CLI::App& command) {
+  const bool has_more =
+      command.remaining_size() != 0 || !given.program.empty() ||
+      std::ranges::any_of(given.flags, [](const auto& flag) { return flag.second->count() != 0; });
+  notice(std::string("--doctor runs `aqlprof selftest`") +
+         (has_more ? ", and its other words have no effect" : ""));
+  return selftest::test_gpus(run::Machine(given.simulated_gpus, library_dir(), given.mode), library_dir());
 }
 
 Ending run_with(const RunArguments& given) {
@@ -138,6 +157,7 @@ void add_run_command(CLI::App& app) {
       ->add_flag("--check-races", given->mode.check_races,
                  "With --execute, report data races in LDS and global memory")
       ->needs(execute);
+  command->add_flag("--doctor", given->doctor)->group("");
   command->add_option("--pass", given->pass, "Run only this pass of the plan, from 1")->option_text("N");
   command->add_option("-i,--input", given->input_files, "Counters or jobs: text, YAML, JSON or XML")
       ->allow_extra_args(false)
@@ -147,7 +167,9 @@ void add_run_command(CLI::App& app) {
   }
   add_program_words(*command, given->program);
   command->callback([given, command] {
+    if (given->doctor) return end_like([&] { return run_doctor(*given, *command); });
     refuse_unknown_flags(*command);
+    refuse_typeset_dash(given->program);
     check_values(*command);
     end_like([&] { return run_with(*given); });
   });

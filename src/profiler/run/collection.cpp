@@ -37,29 +37,16 @@ Words counter_words(std::string_view text) {
   return metrics::split_requests({plain});
 }
 
-std::vector<CounterRequest> counter_requests(const Value& value) {
-  constexpr std::string_view kDevice = ":device=";
-  std::vector<CounterRequest> requests;
-  for (const std::string& word : counter_words(value.text)) {
-    const std::string lower = lower_case(word);
-    size_t at = lower.find(kDevice);
-    const std::string name = word.substr(0, at);
-    if (at == std::string::npos) requests.push_back({name, std::nullopt, value.origin});
-    while (at != std::string::npos) {
-      const size_t start = at + kDevice.size();
-      at = lower.find(kDevice, start);
-      const auto gpu =
-          with_origin(value.origin, [&] { return parse_number(word.substr(start, at - start)); });
-      requests.push_back({name, static_cast<uint32_t>(gpu), value.origin});
-    }
-  }
-  return requests;
-}
-
 // rocprofv3 takes a launch 0 too, which never comes.
 std::vector<records::Range> launch_ranges(const Options& job, std::vector<std::string>& notices) {
   std::vector<records::Range> ranges;
-  read_option(job, "kernel_iteration_range", ranges, number_ranges);
+  read_option(job, "kernel_iteration_range", ranges, [&](std::string text) {
+    if (text.find(':') == std::string::npos) return number_ranges(text);
+    std::ranges::replace(text, ':', '-');
+    notices.push_back(fmt::format("{}: taken as {}, from 1 and with both ends",
+                                  job.at("kernel_iteration_range")[0].origin, in_quotes(text)));
+    return number_ranges(text);
+  });
   if (std::ranges::count(ranges, 0, &records::Range::first) == 0) return ranges;
   const std::string& origin = job.at("kernel_iteration_range")[0].origin;
   std::erase_if(ranges, [](const records::Range& range) { return range.last == 0; });
@@ -128,7 +115,7 @@ std::vector<TraceRequest::Counter> trace_counters(const std::string& text) {
   return counters;
 }
 
-TraceRequest trace_request(const Options& job) {
+TraceRequest trace_request(const Options& job, std::vector<std::string>& notices) {
   const auto between = [](uint32_t least, uint32_t most) {
     return [=](const std::string& text) { return static_cast<uint32_t>(parse_number(text, least, most)); };
   };
@@ -143,10 +130,14 @@ TraceRequest trace_request(const Options& job) {
   read_option(job, "att_gpu_index", trace.gpus, gpu_numbers);
   read_option(job, "att_perfcounters", trace.counters, trace_counters);
   read_option(job, "att_perfcounter_ctrl", trace.counter_period, between(0, 32));
-  if (trace.counters.empty() != (trace.counter_period == 0)) {
-    const Value& given = job.at(trace.counters.empty() ? "att_perfcounter_ctrl" : "att_perfcounters")[0];
-    throw std::invalid_argument(
-        given.origin + ": --att-perfcounters and a --att-perfcounter-ctrl of 1 to 32 need each other");
+  if (!trace.counters.empty() && trace.counter_period == 0) {
+    constexpr uint32_t kUsualPeriod = 8;
+    if (job.contains("att_perfcounter_ctrl"))
+      throw std::invalid_argument(job.at("att_perfcounters")[0].origin + " needs a period of 1 to 32, not 0");
+    trace.counter_period = kUsualPeriod;
+  } else if (trace.counters.empty() && trace.counter_period != 0) {
+    notices.push_back(job.at("att_perfcounter_ctrl")[0].origin + " has no effect without --att-perfcounters");
+    trace.counter_period = 0;
   }
   if (job.contains("att_activity") && whole_number(joined(job.at("att_activity"))) != 0) {
     if (!trace.counters.empty())
@@ -179,6 +170,25 @@ SpmRequest spm_request(const Options& job) {
 }
 
 }  // namespace
+
+std::vector<CounterRequest> counter_requests(const Value& value) {
+  constexpr std::string_view kDevice = ":device=";
+  std::vector<CounterRequest> requests;
+  for (const std::string& word : counter_words(value.text)) {
+    const std::string lower = lower_case(word);
+    size_t at = lower.find(kDevice);
+    const std::string name = word.substr(0, at);
+    if (at == std::string::npos) requests.push_back({name, std::nullopt, value.origin});
+    while (at != std::string::npos) {
+      const size_t start = at + kDevice.size();
+      at = lower.find(kDevice, start);
+      const auto gpu =
+          with_origin(value.origin, [&] { return parse_number(word.substr(start, at - start)); });
+      requests.push_back({name, static_cast<uint32_t>(gpu), value.origin});
+    }
+  }
+  return requests;
+}
 
 std::vector<records::Range> number_ranges(const std::string& original) {
   std::string text = without_gaps(original, "-", "-");
@@ -228,7 +238,7 @@ std::vector<Collection> read_collections(const Options& job, std::vector<std::st
   const bool traces = is_on(job, "advanced_thread_trace");
   if (traces) {
     Collection& traced = collections.emplace_back(chosen);
-    traced.trace = trace_request(job);
+    traced.trace = trace_request(job, notices);
     if (traced.filter.launches.empty() && !job.contains("range")) traced.filter.launches = {{1, 1}};
   }
 

@@ -15,4 +15,6 @@ std::vector<records::Range> number_ranges(const std::string& original);
 // one.
 std::vector<Collection> read_collections(const Options& job, std::vector<std::string>& notices);
 
+std::vector<CounterRequest> counter_requests(const Value& value);
+
 }  // namespace aqlprof::run

@@ -53,6 +53,9 @@ std::vector<records::Period> collection_periods(const std::string& text, const s
 }  // namespace
 
 void expand_trace_groups(Options& job) {
+  for (const char* implied : {"marker_trace", "kernel_rename"}) {
+    if (is_on(job, "kokkos_trace")) job.try_emplace(implied, job.at("kokkos_trace"));
+  }
   for (const auto& [group, members] : kTraceGroups) {
     if (!is_on(job, group)) continue;
     for (const std::string& member : split_words(members)) job.try_emplace(member + "_trace", job.at(group));
@@ -66,6 +69,7 @@ void add_host_tracing(const Options& job, records::HostJob& host, std::vector<st
   host.copies |= is_on(job, "memory_copy_trace");
   host.allocations |= is_on(job, "memory_allocation_trace");
   host.streams |= is_on(job, "kernel_trace");
+  host.streams |= is_on(job, "kokkos_trace");  // Its tool needs the interposer, whatever else is turned off.
   host.rename_kernels |= is_on(job, "kernel_rename");
   host.start_paused |= is_on(job, "selected_regions");
   host.nest_pauses |= is_on(job, "selected_regions_ref_count");

@@ -27,4 +27,7 @@ std::vector<Options> read_input_file(const std::filesystem::path& path);
 // The folder that rocprofv3 gives the job of this number in such a file: pmc_1 or pass_1.
 std::string job_folder(const std::filesystem::path& path, size_t number);
 
+// JSON that parse_job_input() reads as these jobs.
+std::string job_file_text(const std::vector<Options>& jobs);
+
 }  // namespace aqlprof::run

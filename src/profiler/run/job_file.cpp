@@ -3,6 +3,7 @@
 #include <yaml-cpp/eventhandler.h>
 #include <yaml-cpp/yaml.h>
 
+#include <nlohmann/json.hpp>
 #include <sstream>
 #include <stdexcept>
 
@@ -162,6 +163,22 @@ std::vector<Options> parse_job_input(std::string_view text, const std::string& f
     throw std::invalid_argument(fmt::format("{}:{}: cannot be parsed: {}{}", file, error.mark.line + 1,
                                             one_line(error.msg), hint_at(whole, error.mark.line)));
   }
+}
+
+std::string job_file_text(const std::vector<Options>& jobs) {
+  nlohmann::json list = nlohmann::json::array();
+  for (const Options& job : jobs) {
+    nlohmann::json& keys = list.emplace_back(nlohmann::json::object());
+    for (const auto& [key, values] : job) {
+      const Shape shape = find_option(key)->shape;
+      if (shape == Shape::kTruth) keys[key] = is_on(job, key);
+      if (shape == Shape::kValue) keys[key] = values[0].text;
+      for (const Value& value : shape >= Shape::kList ? values : Values()) {
+        if (key != "pmc" || !value.text.empty()) keys[key].push_back(value.text);
+      }
+    }
+  }
+  return nlohmann::json{{"jobs", list}}.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + '\n';
 }
 
 }  // namespace aqlprof::run

@@ -43,7 +43,7 @@ struct Value {
   std::string origin;  // for messages: `--pmc`, or `jobs.yaml:3: pmc`
 };
 
-using Values = std::vector<Value>;  // never empty
+using Values = std::vector<Value>;  // never empty. Among those of --pmc, an empty text parts two flags
 using Options = std::map<std::string, Values, std::less<>>;
 
 // Counters add up. Any other option that is there already must have the same value.

@@ -195,10 +195,7 @@ std::string name_pattern(const std::string& directory, const std::string& name,
   return slash == std::string::npos ? pattern : pattern.substr(slash + 1);
 }
 
-void check_length(const std::filesystem::path& prefix, bool traces) {
-  const size_t ending = std::string_view(traces ? "_pass10_4194304-1_10_shader_engine_31_1000000.att"
-                                                : "_spm_counter_collection_trace.csv")
-                            .size();
+void check_length(const std::filesystem::path& prefix, size_t ending) {
   const std::filesystem::path whole = absolute(prefix);
   std::filesystem::path folder = whole.parent_path();
   long longest = 0;

@@ -24,8 +24,9 @@ std::vector<std::string> placeholder_notices(const std::string& directory, const
 std::string name_pattern(const std::string& directory, const std::string& name,
                          const std::vector<std::string>& command, const Launcher& launcher);
 
-// Throws std::runtime_error if the file system would refuse the names of a run's files.
-void check_length(const std::filesystem::path& prefix, bool traces);
+// Throws std::runtime_error if the file system would refuse the names of a run's files, which add up
+// to `ending` bytes.
+void check_length(const std::filesystem::path& prefix, size_t ending);
 
 std::string host_name();
 

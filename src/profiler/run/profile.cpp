@@ -5,16 +5,19 @@
 #include <algorithm>
 #include <chrono>
 #include <csignal>
+#include <cstdlib>
 #include <cstring>
 #include <memory>
 #include <set>
 
 #include "base/escape.h"
 #include "base/ignored_signal.h"
+#include "base/output_file.h"
 #include "base/readable.h"
 #include "profiler/records/name_server.h"
 #include "profiler/records/records.h"
 #include "profiler/run/hazards.h"
+#include "profiler/run/input_file.h"
 #include "profiler/run/output_path.h"
 #include "profiler/run/replayed_input.h"
 #include "profiler/run/saved_traces.h"
@@ -59,6 +62,39 @@ std::vector<std::string> traced_counters(const Request& request) {
     for (const TraceRequest::Counter& counter : collection.trace->counters) names.push_back(counter.name);
   }
   return names;
+}
+
+// Of the files that can have rows.
+size_t longest_ending(const Request& request) {
+  const auto any = [&](auto Collection::*mode) {
+    return std::ranges::any_of(request.collections,
+                               [&](const Collection& one) { return (one.*mode).has_value(); });
+  };
+  const std::string_view ending = any(&Collection::trace)
+                                      ? "_pass10_4194304-1_10_shader_engine_31_1000000.att"
+                                  : any(&Collection::spm)    ? "_spm_counter_collection_trace.csv"
+                                  : request.host.allocations ? "_memory_allocation_trace.csv"
+                                                             : "_counter_collection.csv";
+  return std::max(ending.size(), request.outputs.summary_form.file.size() + std::strlen("_.txt"));
+}
+
+// Calls are packed far tighter than in rocprofv3, for whose sizes users have chosen their thresholds.
+uint64_t recorded_bytes(const std::filesystem::path& records, size_t passes) {
+  constexpr uint64_t kUnpacked = 64;
+  uint64_t bytes = 0;
+  for (size_t pass = 1; pass <= passes; ++pass) {
+    bytes += kUnpacked * records::tally_records(results::pass_folder(records, pass)).traced;
+    for (const auto& file : results::own_record_files(records, pass)) bytes += file_size(file);
+    for (const auto& file : results::own_trace_files(records, pass)) bytes += file_size(file);
+  }
+  return bytes;
+}
+
+std::filesystem::path write_config(std::filesystem::path prefix, const Request& request) {
+  OutputFile file(prefix += "_config.json");
+  file.write(job_file_text(request.jobs));
+  file.commit();
+  return file.path();
 }
 
 class Session {
@@ -119,7 +155,7 @@ class Session {
       run.job = launcher_->job;
       run.name_pattern = name_pattern(request.directory, request.name, profiling_.command, *launcher_);
     }
-    check_length(output.prefix, std::ranges::any_of(output.schedule.passes, &ScheduledPass::traces));
+    check_length(output.prefix, longest_ending(request));
     pass_count_ += output.schedule.passes.size();
     outputs_.push_back(std::move(output));
   }
@@ -249,6 +285,7 @@ class Session {
 
     Environment environment = machine_.environment();
     records::attach_tool(environment, profiling_.library_dir, job_file);
+    if (output.request->kokkos) attach_kokkos_tool(environment);
     const std::vector<std::string>& preload = output.request->preload;
     std::for_each(preload.rbegin(), preload.rend(),
                   [&](const std::string& library) { prepend_to_list(environment, "LD_PRELOAD", library); });
@@ -260,6 +297,17 @@ class Session {
     }
     std::filesystem::remove(job_file);
     return records::tally_records(job.records);
+  }
+
+  // Kokkos takes one tool, so the program's own keeps the place.
+  void attach_kokkos_tool(Environment& environment) {
+    for (const char* variable : {"KOKKOS_TOOLS_LIBS", "KOKKOS_PROFILE_LIBRARY"}) {
+      const char* theirs = std::getenv(variable);
+      if (theirs == nullptr || *theirs == '\0') continue;
+      return notice_once(
+          fmt::format("--kokkos-trace: {} names another tool, so Kokkos's labels are not traced", variable));
+    }
+    environment["KOKKOS_TOOLS_LIBS"] = profiling_.library_dir / "aqlprof/libaqlprof-kokkos.so";
   }
 
   void judge(const ScheduledPass& pass, const records::Tally& tally) {
@@ -296,7 +344,19 @@ class Session {
         notice("their instructions are a pattern; with --execute, they are those of the kernels");
       }
     }
-    const writers::Totals totals = writers::write_outputs({output.staging->records()}, wanted, stderr);
+    if (const uint64_t least = output.request->least_bytes;
+        least != 0 && recorded_bytes(output.staging->records(), output.schedule.passes.size()) < least) {
+      notice(
+          fmt::format("no files are written, as the records are under the {} KiB of --minimum-output-data; "
+                      "`aqlprof report` reads them in {}",
+                      least / 1024, terminal_text(output.staging->records().string())));
+      wanted = {.prefix = wanted.prefix, .summary = wanted.summary, .summary_form = wanted.summary_form};
+    }
+    writers::Totals totals = writers::write_outputs({output.staging->records()}, wanted, stderr);
+    if (output.request->writes_config) {
+      totals.files.push_back(write_config(wanted.prefix, *output.request));
+      write_to_stream(stderr, fmt::format("Wrote {}\n", terminal_text(totals.files.back().string())));
+    }
     output.staging->note_outputs(totals.files);
     writers::write_traced_run(output.staging->records(), traced_counters(*output.request), stderr);
     if (totals.counted == 0 && expects_counts) {

@@ -8,9 +8,11 @@
 #include <stdexcept>
 
 #include "base/escape.h"
+#include "base/parse.h"
 #include "base/words.h"
 #include "profiler/run/collection.h"
 #include "profiler/run/host_tracing.h"
+#include "profiler/run/summary_options.h"
 
 namespace aqlprof::run {
 namespace {
@@ -71,8 +73,7 @@ void add_outputs(const Options& job, writers::Outputs& outputs, std::vector<std:
     if (!remark.empty()) notices.push_back(fmt::format("{}: {}", formats[0].origin, remark));
   }
   outputs.stats |= is_on(job, "stats");
-  outputs.summary |=
-      is_on(job, "summary") || is_on(job, "summary_per_domain") || job.contains("summary_groups");
+  add_summaries(job, outputs, notices);
   // With nothing else to show, a job is for the times.
   const bool only_times = !job.contains("pmc") && !job.contains("set") && !job.contains("pmc_groups") &&
                           !job.contains("spm") && !is_on(job, "advanced_thread_trace") &&
@@ -105,12 +106,39 @@ void add_collection(Request& request, Collection added) {
   }
 }
 
+std::vector<std::string> counter_names(const Options& job) {
+  std::vector<std::string> names;
+  for (const char* key : {"pmc", "pmc_groups"}) {
+    for (const Value& value : job.contains(key) ? job.at(key) : Values()) {
+      for (const CounterRequest& counter : counter_requests(value)) names.push_back(counter.name);
+    }
+  }
+  return names;
+}
+
+// rocprofv3 makes a pass of each --pmc flag, and then of each job of a file. One alone gets no folder.
+std::vector<writers::JobFolder> flag_folders(const Options& flags, const std::vector<Options>& jobs) {
+  if (!flags.contains("pmc")) return {};
+  std::vector<writers::JobFolder> folders;
+  bool is_new_flag = true;
+  for (const Value& value : flags.at("pmc")) {
+    if (!value.text.empty() && is_new_flag) folders.push_back({fmt::format("pass_{}", folders.size() + 1)});
+    is_new_flag = value.text.empty();
+    for (const CounterRequest& counter : counter_requests(value))
+      folders.back().counters.push_back(counter.name);
+  }
+  const bool is_alone = folders.size() == 1 && std::ranges::all_of(jobs, [](const Options& job) {
+                          return counter_names(job).empty();
+                        });
+  return is_alone ? std::vector<writers::JobFolder>() : folders;
+}
+
 // One request, and the options of which one set of files can have only one value.
 struct Draft {
   Request request;
   Options common;
 
-  void add(const Options& job, const std::string& folder_name, std::vector<std::string>& notices) {
+  void add(const Options& job, std::vector<std::string>& notices) {
     for (const char* key : {"mangled_kernels", "truncate_kernels", "agent_index"}) {
       if (job.contains(key)) replace_option(common, *find_option(key), job.at(key));
     }
@@ -127,15 +155,17 @@ struct Draft {
       add_once(request.rule_files, file.text);
     add_host_tracing(job, request.host, notices);
     add_outputs(job, request.outputs, notices);
-    writers::JobFolder folder{folder_name};
-    for (Collection& collection : read_collections(job, notices)) {
-      for (const CounterRequest& counter : collection.counters) folder.counters.push_back(counter.name);
-      for (const auto& group : collection.groups) {
-        for (const CounterRequest& counter : group) folder.counters.push_back(counter.name);
-      }
+    for (Collection& collection : read_collections(job, notices))
       add_collection(request, std::move(collection));
-    }
-    if (!folder_name.empty() && !folder.counters.empty()) request.outputs.job_folders.push_back(folder);
+    request.kokkos |= is_on(job, "kokkos_trace");
+    request.writes_config |= is_on(job, "output_config");
+    read_option(job, "minimum_output_data", request.least_bytes,
+                [](const std::string& text) { return parse_number(text, 0, UINT64_MAX / 1024) * 1024; });
+    request.jobs.push_back(job);
+  }
+
+  void add_folder(const std::string& name, const std::vector<std::string>& counters) {
+    if (!name.empty() && !counters.empty()) request.outputs.job_folders.push_back({name, counters});
   }
 
   Request finish(std::vector<std::string>& notices) {
@@ -166,8 +196,10 @@ Requests make_requests(const Options& flags, const std::vector<Options>& jobs,
   Requests all;
   std::vector<Draft> drafts;
   std::vector<std::string> notices;
+  const std::vector<writers::JobFolder> first_folders = flag_folders(flags, jobs);
   size_t number = 0;
   for (Options job : jobs.empty() ? std::vector<Options>(1) : jobs) {
+    const std::vector<std::string> own_counters = counter_names(job);
     for (const auto& [key, values] : flags) add_option(job, *find_option(key), values);
     add_defaults_from_environment(job);
     check_support(job, notices);
@@ -185,8 +217,15 @@ Requests make_requests(const Options& flags, const std::vector<Options>& jobs,
     auto draft = std::ranges::find_if(drafts, [&](const Draft& other) {
       return other.request.directory == directory && other.request.name == name;
     });
-    if (draft == drafts.end()) draft = drafts.insert(draft, {.request = {directory, name}});
-    draft->add(job, number < job_folders.size() ? job_folders[number++] : "", notices);
+    if (draft == drafts.end()) {
+      draft = drafts.insert(draft, {.request = {directory, name, {.job_folders = first_folders}}});
+    }
+    draft->add(job, notices);
+    const std::string folder = number < job_folders.size() ? job_folders[number] : "";
+    ++number;
+    if (first_folders.empty() || !folder.starts_with("pass_")) draft->add_folder(folder, counter_names(job));
+    if (!first_folders.empty())
+      draft->add_folder(fmt::format("pass_{}", first_folders.size() + number), own_counters);
   }
 
   for (Draft& draft : drafts) all.requests.push_back(draft.finish(notices));

@@ -70,6 +70,10 @@ struct Request {
   std::vector<std::string> preload;
   std::vector<Collection> collections;
   records::HostJob host;
+  bool kokkos = false;
+  uint64_t least_bytes = 0;  // of records, for any file to be written
+  bool writes_config = false;
+  std::vector<Options> jobs;  // each with the flags and the environment's defaults
 };
 
 struct Requests {

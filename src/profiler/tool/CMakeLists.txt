@@ -18,4 +18,5 @@ target_link_options(aqlprof-tool PRIVATE
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:-z,nodelete LINKER:--disable-new-dtags)
 
 aqlprof_add_interposer(aqlprof-interposer host/interposer.c)
-add_dependencies(aqlprof-tool aqlprof-interposer)
+aqlprof_add_interposer(aqlprof-kokkos host/kokkos.c)
+add_dependencies(aqlprof-tool aqlprof-interposer aqlprof-kokkos)

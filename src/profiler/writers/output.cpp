@@ -29,6 +29,8 @@ class FileSet {
         add_dispatch_files(folder.prefix, folder.counters, outputs.kernel_trace);
       }
     }
+    if (!outputs.summary_form.file.empty())
+      add(summary_text, path(outputs.summary_form.file + ".txt"), statistics, outputs);
     if (outputs.json) add(results_json, path("results.json"));
     if (outputs.rocpd) add(rocpd, path("results.db"));
     if (outputs.timeline) add(timeline_json, path("timeline.json"));
@@ -121,8 +123,12 @@ Totals write_outputs(const std::vector<std::filesystem::path>& records, const Ou
   // One write, so that the tables of several ranks do not mix.
   std::string text = notice_lines(outputs.tool_notices ? results.all_notices() : results.notices);
   const size_t width = terminal_width(terminal);
-  if (outputs.summary) text += summary_tables(results, statistics, width);
-  if (results.spans > 0) text += domain_table(results, statistics, width);
+  if (outputs.summary_form.to_standard_output) {
+    write_to_stream(stdout, summary_tables(results, statistics, outputs, terminal_width(stdout)));
+  } else if (outputs.summary_form.file.empty()) {
+    text += summary_tables(results, statistics, outputs, width);
+  }
+  if (results.spans > 0) text += domain_table(results, statistics, outputs.summary_form.unit, width);
   if (results.dispatches > 0) text += '\n' + kernel_table(results, statistics, width);
   if (results.dispatches + results.spans > 0) text += '\n';
   for (const auto& file : totals.files) text += fmt::format("Wrote {}\n", terminal_text(file.string()));

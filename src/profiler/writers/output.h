@@ -8,6 +8,8 @@
 #include <string_view>
 #include <vector>
 
+#include "profiler/writers/summary.h"
+
 namespace aqlprof::writers {
 
 // rocprofv3 gives each job of an input file a folder, where scripts look for its counters.
@@ -29,8 +31,9 @@ struct Outputs {
   bool rocpd = false;
   bool timeline = false;  // for Perfetto and Chrome
   bool pftrace = false;
-  bool html = false;                 // the page, as NAME_report.html unless `page` names it
-  bool summary = false;              // the statistics, on the terminal
+  bool html = false;     // the page, as NAME_report.html unless `page` names it
+  bool summary = false;  // the statistics, on the terminal
+  SummaryForm summary_form;
   bool tool_notices = false;         // repeat on the terminal what the tool said during the run
   std::filesystem::path page;        // an HTML file, unless empty
   std::vector<std::string> notices;  // to come before those of the merge

@@ -1,8 +1,9 @@
 #include "profiler/writers/terminal.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <tuple>
 
@@ -115,27 +116,101 @@ std::string value_cell(const KernelLine& line, const ValueColumn& column) {
   return column.bytes_each() == 0 ? readable_number(mean) : readable_size(mean * column.bytes_each());
 }
 
+struct TimingLine : results::Statistics::NamedTiming {
+  std::string_view domain;  // empty unless the table has several
+};
+
 std::string timing_table(const std::string& title, const std::string& heading,
-                         const std::vector<results::Statistics::NamedTiming>& lines,
-                         const results::Results& results, size_t width) {
+                         const std::vector<TimingLine>& lines, const results::Results& results, TimeUnit unit,
+                         size_t width) {
   if (lines.empty()) return {};
   std::vector<TextColumn> columns = leading_columns(heading, lines, results, width);
+  if (!lines[0].domain.empty()) {
+    columns.push_back(text_column(
+        "Domain", lines, [](const TimingLine& line) { return std::string(line.domain); }, true));
+  }
   const size_t leading = columns.size();
-  const auto add = [&](const std::string& name, int decimals, auto value) {
+  const auto add = [&](const std::string& name, int decimals, auto value, double divisor = 1) {
     columns.push_back(text_column(name, lines, [&](const auto& line) {
-      return grouped_digits(static_cast<double>(value(line)), decimals);
+      return grouped_digits(static_cast<double>(value(line)) / divisor, decimals);
     }));
   };
+  // No unit hides a nanosecond.
+  const auto add_time = [&](std::string_view name, int decimals, auto value) {
+    add(fmt::format("{} ({})", name, unit.symbol), std::max(decimals, unit.digits), value,
+        std::pow(10, unit.digits));
+  };
   add("Calls", 0, [](const auto& line) { return line.timing.calls; });
-  add("Total (ns)", 0, [](const auto& line) { return line.timing.total; });
-  add("Mean (ns)", 1, [](const auto& line) { return line.timing.mean(); });
+  add_time("Total", 0, [](const auto& line) { return line.timing.total; });
+  add_time("Mean", 1, [](const auto& line) { return line.timing.mean(); });
   add("Share (%)", 2, [](const auto& line) { return line.percentage; });
-  add("Min (ns)", 0, [](const auto& line) { return line.timing.shortest; });
-  add("Max (ns)", 0, [](const auto& line) { return line.timing.longest; });
-  add("Std dev (ns)", 1, [](const auto& line) { return line.timing.deviation(); });
+  add_time("Min", 0, [](const auto& line) { return line.timing.shortest; });
+  add_time("Max", 0, [](const auto& line) { return line.timing.longest; });
+  add_time("Std dev", 1, [](const auto& line) { return line.timing.deviation(); });
   return fmt::format("\nSummary of {}{}\n\n{}", title, results.simulated() ? " (simulated)" : "",
                      text_table(columns, leading, width));
 }
+
+struct FamilyWords {
+  results::Family family;
+  const char* title;
+  const char* heading;
+};
+constexpr FamilyWords kFamilyWords[] = {{results::Family::kKernel, "kernel dispatches", "Kernel"},
+                                        {results::Family::kHip, "HIP calls", "Function"},
+                                        {results::Family::kHsa, "HSA calls", "Function"},
+                                        {results::Family::kMarker, "marks and ranges", "Name"},
+                                        {results::Family::kCopy, "copies", "Direction"},
+                                        {results::Family::kAllocation, "allocations", "Operation"}};
+
+// Shares are of the time in all of a job's lines, whatever their domains.
+std::string group_table(const std::vector<std::string_view>& domains, const results::Results& results,
+                        const results::Statistics& statistics, TimeUnit unit, size_t width) {
+  std::vector<TimingLine> lines;
+  std::vector<const char*> titles;
+  std::string heading;
+  std::map<size_t, uint64_t> totals;  // by job
+  for (const FamilyWords& words : kFamilyWords) {
+    const std::string_view domain = names_of(words.family).domain;
+    if (std::ranges::count(domains, domain) == 0) continue;
+    const size_t before = lines.size();
+    for (const auto& line : statistics.by_name(results, words.family)) {
+      lines.push_back({line, domain});
+      totals[line.job] += line.timing.total;
+    }
+    if (lines.size() == before) continue;
+    titles.push_back(words.title);
+    heading = titles.size() == 1 ? words.heading : "Name";
+  }
+  for (TimingLine& line : lines) {
+    if (titles.size() == 1) {
+      line.domain = {};
+    } else if (totals[line.job] != 0) {
+      line.percentage = 100 * static_cast<double>(line.timing.total) / static_cast<double>(totals[line.job]);
+    }
+  }
+  if (titles.size() > 1)
+    std::ranges::stable_sort(lines, std::greater(), [](const TimingLine& line) { return line.timing.total; });
+  return timing_table(fmt::to_string(fmt::join(titles, ", ")), heading, lines, results, unit, width);
+}
+
+class SummaryText : public results::Sink {
+ public:
+  SummaryText(OutputFile& file, const results::Statistics& statistics, const Outputs& outputs)
+      : file_(file), statistics_(statistics), outputs_(outputs) {}
+
+  std::optional<std::filesystem::path> finish(const results::Results& results) override {
+    constexpr size_t kNoWrapping = 10'000;
+    const std::string tables = summary_tables(results, statistics_, outputs_, kNoWrapping);
+    file_.write(tables.empty() ? "Nothing was traced in the domains of this summary.\n" : tables.substr(1));
+    return file_.path();
+  }
+
+ private:
+  OutputFile& file_;
+  const results::Statistics& statistics_;
+  const Outputs& outputs_;
+};
 
 }  // namespace
 
@@ -194,23 +269,31 @@ std::string kernel_table(const results::Results& results, const results::Statist
 }
 
 std::string summary_tables(const results::Results& results, const results::Statistics& statistics,
-                           size_t width) {
-  using enum results::Family;
-  std::string text;
-  for (const auto& [family, title, heading] : {std::tuple{kKernel, "kernel dispatches", "Kernel"},
-                                               {kHip, "HIP calls", "Function"},
-                                               {kHsa, "HSA calls", "Function"},
-                                               {kMarker, "marks and ranges", "Name"},
-                                               {kCopy, "copies", "Direction"},
-                                               {kAllocation, "allocations", "Operation"}}) {
-    text += timing_table(title, heading, statistics.by_name(results, family), results, width);
+                           const Outputs& outputs, size_t width) {
+  auto groups = outputs.summary_form.groups;
+  if (outputs.summary) {
+    groups.emplace_back();
+    for (const results::FamilyNames& names : results::kFamilies) groups.back().push_back(names.domain);
   }
-  return text;
+  // With few domains, several groups come to the same table.
+  std::vector<std::string> tables;
+  for (const auto& domains : groups) {
+    std::string table = group_table(domains, results, statistics, outputs.summary_form.unit, width);
+    if (std::ranges::count(tables, table) == 0) tables.push_back(std::move(table));
+  }
+  return fmt::to_string(fmt::join(tables, ""));
+}
+
+std::unique_ptr<results::Sink> summary_text(OutputFile& file, const results::Statistics& statistics,
+                                            const Outputs& outputs) {
+  return std::make_unique<SummaryText>(file, statistics, outputs);
 }
 
 std::string domain_table(const results::Results& results, const results::Statistics& statistics,
-                         size_t width) {
-  return timing_table("what was traced", "Domain", statistics.by_family(results), results, width);
+                         TimeUnit unit, size_t width) {
+  std::vector<TimingLine> lines;
+  for (const auto& line : statistics.by_family(results)) lines.push_back({line, {}});
+  return timing_table("what was traced", "Domain", lines, results, unit, width);
 }
 
 }  // namespace aqlprof::writers

@@ -1,9 +1,12 @@
 // The tables that end a run.
 #pragma once
 
+#include <memory>
 #include <string>
 
+#include "base/output_file.h"
 #include "profiler/results/statistics.h"
+#include "profiler/writers/output.h"
 
 namespace aqlprof::writers {
 
@@ -11,10 +14,14 @@ namespace aqlprof::writers {
 std::string kernel_table(const results::Results& results, const results::Statistics& statistics,
                          size_t width);
 
-// The figures of the statistics files: those of each family, and those of domain_stats.csv.
+// The figures of the statistics files, in the tables that `outputs` asks for: as text, or in a file.
 std::string summary_tables(const results::Results& results, const results::Statistics& statistics,
-                           size_t width);
+                           const Outputs& outputs, size_t width);
+std::unique_ptr<results::Sink> summary_text(OutputFile& file, const results::Statistics& statistics,
+                                            const Outputs& outputs);
+
+// Those of domain_stats.csv.
 std::string domain_table(const results::Results& results, const results::Statistics& statistics,
-                         size_t width);
+                         TimeUnit unit, size_t width);
 
 }  // namespace aqlprof::writers

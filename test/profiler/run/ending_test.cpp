@@ -47,7 +47,7 @@ TEST_F(Refusals, ANameThatIsTooLongForTheFileSystem) {
   const std::string command = "aqlprof run --sim gfx90a --pmc SQ_WAVES -d out -o ";
   EXPECT_THAT(shell(command + std::string(240, 'n') + " -- touch started").err, HasSubstr("is too long"));
   EXPECT_FALSE(exists("started") || exists("out"));
-  succeeds(shell(command + std::string(222, 'n') + " -- app launch"));
+  succeeds(shell(command + std::string(232, 'n') + " -- app launch"));
 }
 
 TEST_F(Refusals, AnUnknownSubcommandGetsTheNearest) {

@@ -143,7 +143,7 @@ TEST(Input, AFaultIsNamedWithItsLine) {
       {"in.yaml", job + "\n---\njobs: [{pmc: B}]", "more follows the first document"},
       {"in.yaml", "jobs:\n- pmc: &a [*a]", "nested too deeply"},
       {"in.yaml", "jobs:\n- {att: y, att_activity: 17}", "from 1 to 16"},
-      {"in.yaml", "jobs:\n- {att: y, att_perfcounters: A}", "need each other"},
+      {"in.yaml", "jobs:\n- {att: y, att_perfcounters: A, att_perfcounter_ctrl: 0}", "needs a period"},
       {"in.json", "{\"jobs\": [\n{\"pmc\": [\"A\"}]}", "in.json:2: cannot be parsed"},
       {"in.json", std::string(100000, '['), "cannot be parsed"},
   };

@@ -2,6 +2,7 @@
 import csv
 import json
 import os
+import re
 import shutil
 import sqlite3
 import subprocess
@@ -71,7 +72,14 @@ class Hip(InFolder):
             self.assertCountEqual([row[3] for row in joined],
                                   [int(row["Correlation_Id"]) for row in self.rows(table)])
         self.assertEqual(self.query("r_results.db", "SELECT size FROM memory_copies"), [(1024,)] * 2)
+        self.assertIn((1024, "hipMalloc"), self.query("r_results.db", """
+            SELECT size, call.name FROM memory_allocations JOIN regions call USING (guid, stack_id)"""))
         self.assertEqual(self.query("r_results.db", "SELECT region FROM kernels"), [("compute",)] * 3)
+
+    def test_the_ids_of_two_processes_differ(self):
+        self.profile("--execute --runtime-trace", "sh", "-c", '"$0" && exec "$0"', HIP_APP)
+        self.assertEqual(self.with_calls("memory_copy_trace", "Direction"), self.COPIES * 2)
+        self.assertEqual(self.with_calls("kernel_trace", "Kernel_Name"), self.LAUNCHES * 2)
 
     def test_counters_are_tied_to_the_same_calls(self):
         self.profile("--execute --hip-trace --pmc SQ_WAVES", HIP_APP)
@@ -124,10 +132,88 @@ class OtherProfilersFlags(InFolder):
             self.assertEqual(Counter(row["Counter_Name"] for row in self.rows("counter_collection")),
                              {"SQ_WAVES": 2, "GRBM_COUNT": 2})
 
-    def test_each_way_to_ask_for_a_summary_gives_one(self):
-        self.assertNotIn("Summary of HSA calls", self.said("--hsa-trace"))
-        for flag in ("-S", "-D", "--summary-groups HSA_API"):
-            self.assertIn("Summary of HSA calls", self.said(f"--hsa-trace {flag}"))
+    def test_each_pmc_flag_has_a_folder_before_those_of_a_file(self):
+        def folders(flags):
+            shutil.rmtree(self.folder / "out", ignore_errors=True)
+            self.said(f"-d out {flags}")
+            return {file.parent.name: {row["Counter_Name"]
+                                       for row in csv.DictReader(file.read_text().splitlines())}
+                    for file in self.folder.glob("out/*/r_counter_collection.csv")}
+
+        self.assertEqual(folders("--pmc SQ_WAVES GRBM_COUNT"), {})
+        self.assertEqual(folders("--pmc SQ_WAVES,SQ_INSTS_VALU TCC_HIT --pmc GRBM_COUNT"),
+                         {"pass_1": {"SQ_WAVES", "SQ_INSTS_VALU", "TCC_HIT"}, "pass_2": {"GRBM_COUNT"}})
+        (self.folder / "in.txt").write_text("pmc: TCC_HIT\n")
+        (self.folder / "in.yaml").write_text("jobs: [pmc: TCC_HIT]\n")
+        passes = {"pass_1": {"SQ_WAVES"}, "pass_2": {"TCC_HIT"}}
+        self.assertEqual(folders("-i in.yaml --pmc SQ_WAVES"), passes)
+        self.assertEqual(folders("-i in.txt --pmc SQ_WAVES"), passes | {"pmc_1": {"TCC_HIT", "SQ_WAVES"}})
+
+    def test_summaries_are_of_everything_of_each_domain_or_of_a_group(self):
+        def titles(flags):
+            return re.findall(r"Summary of (.*) \(simulated", self.said(f"--sys-trace {flags}"))[:-1]
+
+        self.assertEqual(titles(""), [])
+        self.assertEqual(titles("-S"), ["kernel dispatches, HSA calls"])
+        self.assertEqual(titles("-D"), ["kernel dispatches", "HSA calls"])
+        self.assertEqual(titles("--summary-groups .*_API kernel_dispatch|HSA_API"),
+                         ["HSA calls", "kernel dispatches, HSA calls"])
+        self.assertRegex(self.said("--summary-groups KERNEL"), "KERNEL.* gives no table")
+
+    def test_a_summary_has_its_unit_and_its_place(self):
+        shown = self.profile("--sys-trace --stats -S -u usec --summary-output-file stdout", HSA_APP, "launch")
+        self.assertNotIn("Summary of kernel", shown.stderr)
+        self.assertIn("Total (us)", shown.stdout)
+        self.said("--sys-trace --stats -S -u msec --summary-output-file sum")
+        lines = [line.split() for line in (self.folder / "r_sum.txt").read_text().splitlines()[3:]]
+        totals = {row["Name"]: int(row["TotalDurationNs"])
+                  for row in self.rows("kernel_stats") + self.rows("hsa_api_stats")}
+        self.assertEqual({line[0]: round(float(line[3].replace(",", "")) * 1e6) for line in lines}, totals)
+        for name, domain, _, _, _, share, *_ in lines:
+            self.assertEqual(domain, "HSA_API" if name.startswith("hsa_") else "KERNEL_DISPATCH")
+            self.assertAlmostEqual(float(share), 100 * totals[name] / sum(totals.values()), delta=0.006)
+
+    def test_too_little_data_gives_no_files_but_keeps_the_records(self):
+        self.said("--hsa-trace --minimum-output-data 1")
+        self.assertTrue((self.folder / "r_hsa_api_trace.csv").exists())
+        self.assertIn("under the 9000 KiB", self.said("--hsa-trace --minimum-output-data 9000"))
+        self.assertEqual([path.name for path in self.folder.iterdir()], ["r_records"])
+        self.assertIn("2 dispatches", self.succeeds(COMMAND, "report", ".", "-f", "csv").stdout)
+
+    def test_the_configuration_repeats_the_run(self):
+        self.said("--pmc SQ_WAVES --pmc GRBM_COUNT --kernel-iteration-range 1 --kernel-include-regex second "
+                  "--output-config")
+        (self.folder / "r_config.json").rename(self.folder / "again.json")
+        (self.folder / "r_counter_collection.csv").unlink()
+        self.assertNotIn("not supported", self.said("-i again.json"))
+        rows = self.rows("counter_collection")
+        self.assertEqual([(row["Kernel_Name"], row["Counter_Name"]) for row in rows],
+                         [("second", "SQ_WAVES"), ("second", "GRBM_COUNT")])
+
+    def test_kokkos_labels_are_ranges_and_name_the_kernels(self):
+        self.assertIn("fences 0", self.profile("--kokkos-trace", HSA_APP, "kokkos").stdout)
+        self.assertCountEqual([row["Function"] for row in self.rows("marker_api_trace")],
+                              ["dot", "region", "section", "fence"])
+        self.assertEqual([row["Kernel_Name"] for row in self.rows("kernel_trace")], ["dot"])
+        own = self.succeeds(COMMAND, "run", "--sim", "gfx90a", "--kokkos-trace", "--", "sh", "-c",
+                            f"echo $KOKKOS_TOOLS_LIBS; '{HSA_APP}' launch", KOKKOS_TOOLS_LIBS="own.so")
+        self.assertEqual(own.stdout.split()[0], "own.so")
+        self.assertIn("names another tool", own.stderr)
+
+    def test_a_trace_takes_its_counters_or_their_period_alone(self):
+        traced = "--att --att-buffer-size 1M --kernel-iteration-range 1:5"
+        self.assertIn("no effect without --att-perfcounters", self.said(f"{traced} --att-perfcounter-ctrl 3"))
+        self.assertRegex(self.said(f"{traced} --att-perfcounters SQ_INST_LEVEL_LDS"),
+                         '(?s)"1-5".*saved 2 thread')
+
+    def test_a_flag_that_was_copied_with_a_typeset_dash_is_named(self):
+        with self.assertRaisesRegex(AssertionError, "starts with a typeset dash"):
+            self.said("\u2013-sys-trace")
+
+    def test_the_doctor_is_the_selftest(self):
+        doctor = self.succeeds(COMMAND, "run", "--sim", "gfx90a", "--doctor", "--only", "driver")
+        self.assertEqual(doctor.stdout, self.succeeds(COMMAND, "selftest", "--sim", "gfx90a").stdout)
+        self.assertIn("no effect", doctor.stderr)
 
     def test_a_variable_that_is_not_set_costs_a_notice(self):
         self.assertRegex(self.said("-d %env{RUN_TEST_UNSET}%/out"), "RUN_TEST_UNSET.* is not set")

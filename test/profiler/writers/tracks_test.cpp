@@ -64,7 +64,7 @@ TEST_F(Spans, HaveStatisticsByNameAndByDomain) {
   EXPECT_THAT(file("_domain_stats.csv"),
               HasSubstr("\n\"HIP_API\",2,3500,1750.000000,19.66,1000,2500,1060.660172\n"));
   EXPECT_EQ(std::ranges::count(file("_domain_stats.csv"), '\n'), 7);
-  EXPECT_THAT(write_outputs(dir_.path(), {.summary = true}).terminal,
+  EXPECT_THAT(write_outputs(dir_.path(), {.summary_form = {.groups = {{"MEMORY_COPY"}}}}).terminal,
               HasSubstr("Summary of copies (simulated)\n\nDirection "));
 }
 
