@@ -60,7 +60,10 @@ BENCHMARK_CAPTURE(traced_call, off_roctx, "--stats", "range", "")->Apply(on_one_
 
 // The limit: two readings of the clock.
 void limit_of_call(benchmark::State& state) {
-  for (auto _ : state) benchmark::DoNotOptimize(tool::boot_time() - tool::boot_time());
+  for (auto _ : state) {
+    benchmark::DoNotOptimize(tool::boot_time());
+    benchmark::DoNotOptimize(tool::boot_time());
+  }
 }
 BENCHMARK(limit_of_call);
 
