@@ -22,7 +22,7 @@ function(add_simulated_run name gpus)
     SKIP_REGULAR_EXPRESSION "ROCR. does not know")
 endfunction()
 
-foreach(gpus gfx90a gfx1030 gfx942 gfx1100 gfx1201 gfx942-qpx gfx942-cpx gfx1030-harvested
+foreach(gpus gfx90a gfx1030 gfx942 gfx1100 gfx1200 gfx1201 gfx942-qpx gfx942-cpx gfx1030-harvested
     gfx1100-harvested gfx1151-harvested gfx1201-harvested gfx906,gfx1010)
   add_simulated_run(${gpus} ${gpus})
 endforeach()
@@ -31,6 +31,7 @@ endforeach()
 add_simulated_run(gfx1012-as-gfx1030 gfx1012 HSA_OVERRIDE_GFX_VERSION=10.3.0)
 # No ROCR here knows this chip by its own name.
 add_simulated_run(gfx950-as-gfx90a gfx950 HSA_OVERRIDE_GFX_VERSION=9.0.10)
+add_simulated_run(gfx950-as-gfx942 gfx950 HSA_OVERRIDE_GFX_VERSION=9.4.2)
 
 add_test(NAME end_to_end.stream_example COMMAND aqlprof_command sim --gpu gfx942 -- $<TARGET_FILE:aqlprof_example_stream>)
 set_tests_properties(end_to_end.stream_example PROPERTIES LABELS simulator TIMEOUT 1500
