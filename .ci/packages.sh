@@ -40,6 +40,6 @@ expect_line '^Counted 4000 waves of 4000' /usr/bin/aqlprof sim --gpu gfx90a -- e
 
 # The Python package brings its own command and libraries.
 python3 -m venv venv
-venv/bin/pip install -q "$checkout" --config-settings build-dir="$checkout/build"
+venv/bin/pip install -q "git+file://$checkout" --config-settings build-dir="$checkout/build"
 venv/bin/aqlprof run --sim gfx90a --pmc SQ_WAVES -d by-pip -- build/plain
 expect_line '^7000$' venv/bin/python -c 'import aqlprof; print(sum(row["SQ_WAVES"] for row in aqlprof.load("by-pip")))'
