@@ -3,8 +3,8 @@
 source .ci/common.sh
 
 with_newer_rocr run_tests build -L simulator | tee build/ci/newer-rocr.log
-for gpu in gfx942 gfx1100 gfx1201; do
-  grep -q "end_to_end\.$gpu \.* *Passed" build/ci/newer-rocr.log
+for test in end_to_end.{gfx942,gfx950-as-gfx942,gfx1100,gfx1200,gfx1201} session_test.gfx1100; do
+  grep -q "$test \.* *Passed" build/ci/newer-rocr.log
 done
 
 # The program was linked with HIP 5, whose functions HIP 6 keeps.

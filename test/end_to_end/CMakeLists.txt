@@ -32,6 +32,7 @@ add_simulated_run(gfx1012-as-gfx1030 gfx1012 HSA_OVERRIDE_GFX_VERSION=10.3.0)
 # No ROCR here knows this chip by its own name.
 add_simulated_run(gfx950-as-gfx90a gfx950 HSA_OVERRIDE_GFX_VERSION=9.0.10)
 add_simulated_run(gfx950-as-gfx942 gfx950 HSA_OVERRIDE_GFX_VERSION=9.4.2)
+set_tests_properties(end_to_end.gfx950-as-gfx942 PROPERTIES SKIP_REGULAR_EXPRESSION "has an unrecognized id")
 
 add_test(NAME end_to_end.stream_example COMMAND aqlprof_command sim --gpu gfx942 -- $<TARGET_FILE:aqlprof_example_stream>)
 set_tests_properties(end_to_end.stream_example PROPERTIES LABELS simulator TIMEOUT 1500
