@@ -254,7 +254,10 @@ class ProcessReader {
              (each.function.empty() || each.function == operation);
     });
     if (traits == kSpanTraits.end()) {
-      const std::string notice = "the records of " + domain + " are left out";
+      // rocprofv3 gives a streamed sample the event of its dispatch.
+      const std::string notice = domain == names_of(Family::kKernel).domain
+                                     ? "streamed samples are shown only as their sum for each dispatch"
+                                     : "the records of " + domain + " are left out";
       std::vector<std::string>& notices = feed_.results().notices;
       if (std::ranges::find(notices, notice) == notices.end()) notices.push_back(notice);
       return;

@@ -6,6 +6,7 @@
 #include <fstream>
 #include <nlohmann/json.hpp>
 
+#include "base/escape.h"
 #include "base/parse.h"
 #include "profiler/results/database.h"
 #include "profiler/results/rocpd_reader.h"
@@ -14,6 +15,8 @@ namespace aqlprof::results {
 namespace {
 
 namespace fs = std::filesystem;
+
+constexpr uint64_t kSchemaVersion = 3;
 
 bool is_database(const fs::path& path) {
   constexpr std::string_view kMagic = "SQLite format 3";
@@ -50,6 +53,14 @@ std::vector<Agent> read_agents(const Database& database, const std::string& guid
 
 std::vector<DatabaseProcess> read_processes(const fs::path& file) {
   const Database database(file, Database::Access::kRead, "cannot read " + file.string() + " as rocpd");
+  Statement version(database,
+                    "SELECT value, CAST(value AS INTEGER) FROM rocpd_metadata WHERE tag = 'schema_version'");
+  while (version.next_row()) {
+    if (version.integer(1) == kSchemaVersion) continue;
+    throw std::runtime_error(
+        fmt::format("cannot read {}: it has version {} of rocpd's schema, and this aqlprof reads {}.x",
+                    file.string(), in_quotes(version.text(0)), kSchemaVersion));
+  }
   Run model;
   for (Statement notes(database, "SELECT tag FROM rocpd_metadata WHERE value = 'true'"); notes.next_row();) {
     model.simulated |= notes.text(0) == "simulated";

@@ -41,6 +41,13 @@ class Rocpd : public ReportTest {
     return rows;
   }
 
+  // `statement` has {} in place of the ending that the tables' names share.
+  static void change(const std::filesystem::path& file, const std::string& statement) {
+    const std::string suffix = select(file, "value", "rocpd_metadata WHERE tag = 'uuid'").at(0);
+    results::Database(file, results::Database::Access::kWrite, "test")
+        .execute(fmt::format(fmt::runtime(statement), suffix));
+  }
+
   Written read_back(const std::filesystem::path& path) {
     return write_outputs(
         path, {.prefix = dir_.path() / "outback", .csv = true, .kernel_trace = true, .stats = true});
@@ -112,6 +119,18 @@ TEST_F(Rocpd, TiesDispatchesToTheirRanges) {
 TEST_F(Rocpd, KeepsWhichCopiesWerePageable) {
   write_outputs(traced_database(), {.prefix = dir_.path() / "outback", .json = true});
   EXPECT_THAT(file("back_results.json"), HasSubstr("\"pageable\":true"));
+}
+
+TEST_F(Rocpd, ReadsLaterSchemasOfVersion3AndNamesAnyOther) {
+  const auto file = traced_database();
+  change(file, "UPDATE rocpd_metadata{} SET value = '3.0.4' WHERE tag = 'schema_version'");
+  change(file,
+         "UPDATE rocpd_sample{0} SET event_id = (SELECT event_id FROM rocpd_kernel_dispatch{0} WHERE guid = "
+         "rocpd_sample{0}.guid)");
+  EXPECT_THAT(read_back(file).terminal, HasSubstr("streamed samples are shown only as their sum"));
+  change(file, "UPDATE rocpd_metadata{} SET value = '4.1.0' WHERE tag = 'schema_version'");
+  EXPECT_THAT(run_aqlprof({"report", file}).err,
+              HasSubstr("version \"4.1.0\" of rocpd's schema, and this aqlprof reads 3.x"));
 }
 
 TEST_F(Rocpd, JoinsTheFilesOfRocprofv3sPasses) {
