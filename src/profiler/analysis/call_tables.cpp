@@ -39,11 +39,11 @@ void CallTables::read(results::SpanKind kind, const std::filesystem::path& file,
   const auto correlation = table.column({"Correlation_Id"});
   const auto first = table.column({"Start_Timestamp"});
   const auto last = table.column({"End_Timestamp"});
-  for (Progress progress("reading " + shown_path(file.filename().native()), 0); table.next();
+  for (Progress progress("reading " + shown_path(file.filename().native()), 0); table.next_named(name);
        progress.advance()) {
     const auto start = table.whole(first);
     const auto end = table.whole(last);
-    if (!start || !end) table.fail("this row lacks exact timestamps, which a spreadsheet may have rounded");
+    if (!start || !end) table.fail("this row lacks exact timestamps; has a spreadsheet rounded them?");
     auto known = names_.find(table.text(name));
     if (known == names_.end()) known = names_.emplace(table.text(name), names_.size()).first;
     const bool is_compilers = kind == results::SpanKind::kHipRuntime && known->first.starts_with("__");
@@ -51,7 +51,7 @@ void CallTables::read(results::SpanKind kind, const std::filesystem::path& file,
                       static_cast<uint32_t>(table.whole(thread).value_or(0)),
                       table.whole(correlation).value_or(0), *start, std::max(*start, *end), &*known});
   }
-  table.note_loss(notices);
+  table.note_loss("call", notices);
 }
 
 const std::string* CallTables::range_of(uint32_t thread, uint64_t correlation) const {

@@ -118,7 +118,18 @@ bool CsvReader::next() {
   return false;
 }
 
-void CsvReader::note_loss(std::vector<std::string>& notices) const {
+bool CsvReader::next_named(Column name) {
+  while (next()) {
+    if (!text(name).empty()) return true;
+    if (first_nameless_.empty()) first_nameless_ = place();
+  }
+  return false;
+}
+
+void CsvReader::note_loss(const std::string& subject, std::vector<std::string>& notices) const {
+  if (!first_nameless_.empty())
+    notices.push_back(first_nameless_ + ": this row names no " + subject +
+                      "; it is left out, and so is any other such");
   if (was_cut_short_) notices.push_back(place() + ": the last row is cut short, and is left out");
 }
 
@@ -142,7 +153,8 @@ std::optional<uint64_t> CsvReader::whole(Column column) const {
   const std::string_view cell = text(column);
   if (cell.find_first_not_of("0123456789") == std::string_view::npos) return whole_number(cell);
   std::string digits(cell.ends_with(".0") || cell.ends_with(",0") ? cell.substr(0, cell.size() - 2) : cell);
-  if (digits.find_first_of("eE") != std::string::npos) return std::nullopt;
+  if (std::any_of(digits.begin(), digits.end(), [](unsigned char c) { return std::isalpha(c) != 0; }))
+    return std::nullopt;
   std::erase_if(digits, [](char c) { return c < '0' || c > '9'; });
   return whole_number(digits);
 }

@@ -31,14 +31,17 @@ class CsvReader {
 
   // Passes over empty rows. False at the end, or at a last row that is cut short.
   bool next();
-  void note_loss(std::vector<std::string>& notices) const;
+
+  // Passes over rows with no name too, such as one of totals.
+  bool next_named(Column name);
+  void note_loss(const std::string& subject, std::vector<std::string>& notices) const;
 
   // Valid until the next row. Empty, or NaN, if the cell is empty or there is no such column.
   std::string_view text(Column column) const { return column ? cells_[*column] : std::string_view(); }
   double number(Column column) const;
 
   // Exact, since a double does not hold every nanosecond since a machine was started. Nothing if it is
-  // rounded.
+  // rounded, or no number.
   std::optional<uint64_t> whole(Column column) const;
 
   std::string place() const;  // FILE:LINE
@@ -61,6 +64,7 @@ class CsvReader {
   char separator_ = ',';
   uint64_t line_ = 0;
   uint64_t next_line_ = 1;
+  std::string first_nameless_;  // its place
   bool row_is_ended_ = false;
   bool was_cut_short_ = false;
 };

@@ -71,7 +71,7 @@ std::unique_ptr<CallTables> read_calls(const Folder& folder, const std::string& 
   try {
     return files.empty() ? nullptr : std::make_unique<CallTables>(files, notices);
   } catch (const std::runtime_error& error) {
-    notices.push_back(fmt::format("{}; the calls of that process are left out", error.what()));
+    notices.push_back(fmt::format("the calls of a process are left out: {}", error.what()));
     return nullptr;
   }
 }

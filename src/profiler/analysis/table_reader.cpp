@@ -81,15 +81,8 @@ void TableReader::read(const std::filesystem::path& path, const GpuFile& gpus, c
   std::string last_dispatch;
   MeasuredKernel* kernel = nullptr;
   KernelState* state = nullptr;
-  uint64_t nameless = 0;
-  while (table.next()) {
+  while (table.next_named(columns.kernel)) {
     progress.advance();
-    if (table.text(columns.kernel).empty()) {
-      if (nameless++ == 0)
-        workload_.notices.push_back(table.place() +
-                                    ": this row names no kernel; it is left out, and so is any other such");
-      continue;
-    }
     dispatch.assign(table.text(columns.thread)).append(1, ' ').append(table.text(columns.dispatch));
     const size_t id_length = dispatch.size();
     for (const auto column : {columns.start, columns.gpu, columns.kernel})
@@ -130,7 +123,7 @@ void TableReader::read(const std::filesystem::path& path, const GpuFile& gpus, c
     workload_.notices.push_back(fmt::format("{} has no counter that {} knows", shown_path(path.native()),
                                             workload_.gpus[kernel->gpu].description.topology.target));
   }
-  table.note_loss(workload_.notices);
+  table.note_loss("kernel", workload_.notices);
 }
 
 // Returns the dispatch's range.

@@ -64,6 +64,7 @@ analysis::Workload grouped_workload(const AnalyzeOptions& options) {
   const auto has_ranges = [](const analysis::MeasuredTimeline& timeline) { return !timeline.ranges.empty(); };
   if (grouping != analysis::Grouping::kKernel &&
       std::none_of(workload.timelines.begin(), workload.timelines.end(), has_ranges)) {
+    for (const std::string& text : workload.notices) notice(text);
     throw std::runtime_error(shown_path(options.path) +
                              " ties no dispatch to a ROCTx range. That takes a program that calls "
                              "roctxRangePush, and a run with --marker-trace");

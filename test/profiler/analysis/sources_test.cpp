@@ -160,6 +160,11 @@ TEST_F(TracedSources, AreGroupedByRange) {
 }
 
 TEST_F(TracedSources, KeepTheirKernelsIfTheCallsCannotBeRead) {
+  write("7_hip_api_trace.csv", calls + "Total,,28,28,12,10200,16100\n");
+  EXPECT_THAT(read().notices, ElementsAre(HasSubstr("7_hip_api_trace.csv:6: this row names no call")));
+  EXPECT_EQ(figure("wall_time"), 8000);
+  write("7_hip_api_trace.csv", replaced(calls, "4000", "#DIV/0!"));
+  EXPECT_EQ(figure("wall_time"), -1);
   write("7_hip_api_trace.csv", replaced(calls, "9000", "9E+03"));
   EXPECT_THAT(read().notices,
               ElementsAre(HasSubstr("7_hip_api_trace.csv:2: this row lacks exact timestamps")));
