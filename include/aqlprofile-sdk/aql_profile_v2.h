@@ -533,6 +533,13 @@ hsa_status_t aqlprofile_spm_decode_stream_v1(aqlprofile_spm_buffer_desc_t descri
                                              aqlprofile_spm_decode_callback_v1_t visit, void* data,
                                              size_t size, void* user);
 
+/** Decodes `data` with no callbacks. Each sample gives its timestamp, and then the values that
+ * aqlprofile_spm_decode_stream_v1() would visit, whose events and places are the same in every sample.
+ * `values` and `count` are as in aqlprofile_pmc_get_values(). This call is aqlprof's own: AMD's library lacks
+ * it. */
+hsa_status_t aqlprofile_spm_get_values(aqlprofile_spm_buffer_desc_t descriptor, const void* data, size_t size,
+                                       uint64_t* values, uint64_t* count);
+
 /** Answers a question about a descriptor. */
 hsa_status_t aqlprofile_spm_decode_query(aqlprofile_spm_buffer_desc_t descriptor,
                                          aqlprofile_spm_decode_query_t question, uint64_t* answer);

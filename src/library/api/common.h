@@ -2,6 +2,7 @@
 #pragma once
 
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "library/api/errors.h"
@@ -14,6 +15,15 @@ namespace aqlprof::api {
 template <class Item>
 std::span<const Item> list_of(const Item* items, size_t count, const char* name) {
   return {count == 0 ? items : required(items, name), count};
+}
+
+// For calls that fill an array. `count` comes as its room, and leaves as what is needed.
+inline bool wants_values(const uint64_t* values, uint64_t* count, uint64_t needed) {
+  const uint64_t room = std::exchange(*required(count, "the number of values"), needed);
+  if (values != nullptr && room < needed)
+    throw Failure(HSA_STATUS_ERROR_OUT_OF_RESOURCES,
+                  text("there are ", needed, " values, and room for ", room));
+  return values != nullptr;
 }
 
 inline void check_parameter_count(size_t count) {

@@ -108,13 +108,8 @@ hsa_status_t aqlprofile_pmc_iterate_data(aqlprofile_handle_t packets, aqlprofile
 hsa_status_t aqlprofile_pmc_get_values(aqlprofile_handle_t packets, uint64_t* values, uint64_t* count) {
   return guard([&] {
     const auto set = find<CounterSet>(packets);
-    const uint64_t room = std::exchange(*required(count, "the number of values"), set->samples.size());
-    if (values == nullptr) return;
-    if (room < *count) {
-      throw Failure(HSA_STATUS_ERROR_OUT_OF_RESOURCES,
-                    text("the counters have ", *count, " samples, and there is room for ", room));
-    }
-    set->samples.copy_values(static_cast<const uint64_t*>(set->results.get()), values);
+    if (wants_values(values, count, set->samples.size()))
+      set->samples.copy_values(static_cast<const uint64_t*>(set->results.get()), values);
   });
 }
 

@@ -200,6 +200,15 @@ hsa_status_t aqlprofile_spm_decode_stream_v1(aqlprofile_spm_buffer_desc_t descri
   });
 }
 
+hsa_status_t aqlprofile_spm_get_values(aqlprofile_spm_buffer_desc_t descriptor, const void* data, size_t size,
+                                       uint64_t* values, uint64_t* count) {
+  return guard([&] {
+    const stream::Decoder decoder(descriptor_of(descriptor));
+    if (wants_values(values, count, decoder.values_in(size)))
+      decoder.copy_values(list_of(static_cast<const std::byte*>(data), size, "the data"), values);
+  });
+}
+
 hsa_status_t aqlprofile_spm_decode_query(aqlprofile_spm_buffer_desc_t descriptor,
                                          aqlprofile_spm_decode_query_t question, uint64_t* answer) {
   return guard([&] {

@@ -33,6 +33,14 @@ Decoder::Decoder(const Descriptor& descriptor) : sample_bytes_(descriptor.sample
   }
 }
 
+void Decoder::copy_values(std::span<const std::byte> data, uint64_t* to) const {
+  for (; data.size() >= sample_bytes_; data = data.subspan(sample_bytes_)) {
+    *to++ = load<uint64_t>(data.data());
+    for_each(data.first(sample_bytes_), [&](uint64_t, uint64_t value, uint32_t, int) { *to++ = value; });
+  }
+  if (!data.empty()) refuse_part(data.size());
+}
+
 void Decoder::refuse_part(size_t bytes) const {
   throw std::invalid_argument(text("the stream ends with ", bytes, " bytes of a sample of ", sample_bytes_));
 }

@@ -39,6 +39,10 @@ class Decoder {
     if (!data.empty()) refuse_part(data.size());
   }
 
+  // Each whole sample gives its timestamp, and then those values.
+  size_t values_in(size_t bytes) const { return bytes / sample_bytes_ * (1 + columns_.size()); }
+  void copy_values(std::span<const std::byte> data, uint64_t* to) const;
+
  private:
   // A 16-bit value stands for both of its halves, which saves a branch.
   struct Column {

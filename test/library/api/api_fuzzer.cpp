@@ -106,6 +106,10 @@ void stream(Input& input, const Agents& agents, const std::vector<aqlprofile_pmc
   std::vector<std::byte> data(bytes);
   aqlprofile_spm_decode_stream_v1(
       descriptor, [](auto...) {}, data.data(), data.size(), nullptr);
+  uint64_t count = 0;
+  aqlprofile_spm_get_values(descriptor, data.data(), data.size(), nullptr, &count);
+  aqlprofile_spm_get_values(descriptor, data.data(), data.size(), std::vector<uint64_t>(count).data(),
+                            &count);
   aqlprofile_spm_delete_packets(handle);
 }
 

@@ -37,6 +37,7 @@ TEST(Binary, ExportsTheAbiAndNothingElse) {
                            "spm_decode_shader_engine",
                            "spm_decode_stream_v1",
                            "spm_delete_packets",
+                           "spm_get_values",
                            "spm_is_event_supported",
                            "spm_query_agent_configurations",
                            "spm_start",

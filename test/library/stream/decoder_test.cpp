@@ -97,6 +97,25 @@ TEST(StreamDecoder, APartOfASampleIsAnErrorAfterTheWholeOnes) {
   EXPECT_THAT(decode(page.descriptor(), {}), IsEmpty());
 }
 
+TEST(StreamDecoder, FillsAnArrayWithEachTimestampAndItsValues) {
+  Page page({1, 2, 0, 1, 0, 0, 1, 0, 2, 0}, {0x9004, 0x8006});
+  Words data = numbered(5);
+  data[38] = 0xFFFF;
+  const auto get = [&](size_t bytes, uint64_t* values, uint64_t& count) {
+    return aqlprofile_spm_get_values(page.descriptor(), data.data(), bytes, values, &count);
+  };
+  uint64_t count = 0;
+  ASSERT_EQ(get(128, nullptr, count), kOk);
+  std::vector<uint64_t> values(count--);
+  EXPECT_EQ(get(128, values.data(), count), kOutOfResources);
+  EXPECT_THAT(values, testing::Each(0));
+  EXPECT_EQ(get(128, values.data(), count), kOk);
+  EXPECT_THAT(values,
+              ElementsAre(0x3'0002'0001'0000, 0x14'0004, 6, 0x23'0022'0021'0020, 0x34'0024, UINT64_MAX));
+  EXPECT_EQ(get(160, values.data(), count), kInvalid);
+  EXPECT_EQ(last_error(), "the stream ends with 32 bytes of a sample of 64");
+}
+
 TEST(StreamDecoder, ADescriptorThatPointsOutsideASampleIsRefused) {
   EXPECT_THAT(decode(Page({2, 2, 0, 1, 0, 0, 1, 0, 1, 0}, {0x8004}).descriptor(), numbered(2)),
               ElementsAre(HasSubstr("version 2")));

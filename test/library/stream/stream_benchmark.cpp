@@ -1,11 +1,11 @@
-// Decoding a stream: through the ABI, with a callback for each value, and with the visitor inlined.
+// Decoding a stream: with a callback for each value, beside those callbacks alone, and into an array.
 #include <benchmark/benchmark.h>
 
+#include <algorithm>
 #include <random>
 #include <vector>
 
 #include "aqlprofile-sdk/aql_profile_v2.h"
-#include "library/stream/decoder.h"
 #include "library/stream/plan.h"
 
 namespace aqlprof::test {
@@ -39,18 +39,21 @@ struct Samples {
     for (std::byte& byte : data) byte = std::byte(random());
   }
 
+  aqlprofile_spm_buffer_desc_t descriptor() { return {page.data(), page.size()}; }
+
   stream::Descriptor layout;
   std::vector<std::byte> page{stream::kDescriptorBytes}, data;
 };
 
-void through_the_abi(benchmark::State& state, const StreamLoad& load) {
+void add_value(uint64_t /*timestamp*/, uint64_t value, uint64_t /*event*/, int /*place*/, void* sum) {
+  *static_cast<uint64_t*>(sum) += value;
+}
+
+void with_callbacks(benchmark::State& state, const StreamLoad& load) {
   Samples samples(load);
   uint64_t total = 0;
-  const auto add = [](uint64_t, uint64_t value, uint64_t, int, void* sum) {
-    *static_cast<uint64_t*>(sum) += value;
-  };
   for ([[maybe_unused]] auto round : state) {
-    if (aqlprofile_spm_decode_stream_v1({samples.page.data(), samples.page.size()}, add, samples.data.data(),
+    if (aqlprofile_spm_decode_stream_v1(samples.descriptor(), add_value, samples.data.data(),
                                         samples.data.size(), &total) != HSA_STATUS_SUCCESS) {
       state.SkipWithError("the stream was refused");
     }
@@ -58,24 +61,45 @@ void through_the_abi(benchmark::State& state, const StreamLoad& load) {
   state.SetBytesProcessed(state.iterations() * samples.data.size());
 }
 
-void inlined(benchmark::State& state, const StreamLoad& load) {
-  const Samples samples(load);
+void limit_of_callbacks(benchmark::State& state, const StreamLoad& load) {
+  Samples samples(load);
+  uint64_t count = 0;
+  aqlprofile_spm_get_values(samples.descriptor(), samples.data.data(), samples.data.size(), nullptr, &count);
+  count -= samples.data.size() / samples.layout.sample_bytes();
+  aqlprofile_spm_decode_callback_v1_t volatile visit = add_value;
+  uint64_t total = 0;
   for ([[maybe_unused]] auto round : state) {
-    uint64_t total = 0;
-    stream::Decoder(samples.layout).for_each(samples.data, [&](uint64_t, uint64_t value, uint32_t, int) {
-      total += value;
-    });
-    benchmark::DoNotOptimize(total);
+    for (uint64_t i = 0; i < count; ++i) visit(i, i, i, 0, &total);
   }
   state.SetBytesProcessed(state.iterations() * samples.data.size());
 }
 
-BENCHMARK_CAPTURE(through_the_abi, waves, kWaves);
-BENCHMARK_CAPTURE(through_the_abi, mi300x, kMi300x);
-BENCHMARK_CAPTURE(through_the_abi, rx9070, kRx9070);
-BENCHMARK_CAPTURE(inlined, waves, kWaves);
-BENCHMARK_CAPTURE(inlined, mi300x, kMi300x);
-BENCHMARK_CAPTURE(inlined, rx9070, kRx9070);
+void into_array(benchmark::State& state, const StreamLoad& load) {
+  Samples samples(load);
+  const size_t piece = 256 * samples.layout.sample_bytes();
+  std::vector<uint64_t> values(piece / 2);
+  for ([[maybe_unused]] auto round : state) {
+    for (size_t at = 0; at < samples.data.size(); at += piece) {
+      uint64_t count = values.size();
+      if (aqlprofile_spm_get_values(samples.descriptor(), &samples.data[at],
+                                    std::min(piece, samples.data.size() - at), values.data(),
+                                    &count) != HSA_STATUS_SUCCESS) {
+        state.SkipWithError("the stream was refused");
+      }
+    }
+  }
+  state.SetBytesProcessed(state.iterations() * samples.data.size());
+}
+
+BENCHMARK_CAPTURE(with_callbacks, waves, kWaves);
+BENCHMARK_CAPTURE(with_callbacks, mi300x, kMi300x);
+BENCHMARK_CAPTURE(with_callbacks, rx9070, kRx9070);
+BENCHMARK_CAPTURE(limit_of_callbacks, waves, kWaves);
+BENCHMARK_CAPTURE(limit_of_callbacks, mi300x, kMi300x);
+BENCHMARK_CAPTURE(limit_of_callbacks, rx9070, kRx9070);
+BENCHMARK_CAPTURE(into_array, waves, kWaves);
+BENCHMARK_CAPTURE(into_array, mi300x, kMi300x);
+BENCHMARK_CAPTURE(into_array, rx9070, kRx9070);
 
 }  // namespace
 }  // namespace aqlprof::test
