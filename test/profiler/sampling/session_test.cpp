@@ -58,6 +58,7 @@ class Session : public ::testing::Test {
  protected:
   static void SetUpTestSuite() { hsa_init(); }
   static void TearDownTestSuite() { hsa_shut_down(); }
+  void SetUp() override { ASSERT_EQ(hsa_app::agents(HSA_DEVICE_TYPE_GPU).size(), 2); }
 };
 
 TEST_F(Session, CountsItsRegionAndNothingElse) {
