@@ -95,7 +95,7 @@ class Decoder {
   void get_known_fields(T& value) {
     const auto get_or_default = [&](auto field) {
       if (rest_.empty()) {
-        value.*field = T().*field;
+        set_default(value, field);
       } else {
         get(value.*field);
       }
@@ -142,6 +142,12 @@ class Decoder {
   void get(std::filesystem::path& path) { path = take(length()); }
 
  private:
+  // Out of line, so that reading a field stays a few instructions.
+  template <typename T>
+  [[gnu::noinline]] static void set_default(T& value, auto field) {
+    value.*field = T().*field;
+  }
+
   uint32_t length() {
     uint32_t value = 0;
     get(value);

@@ -3,6 +3,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <charconv>
 #include <concepts>
 #include <string>
 #include <string_view>
@@ -20,7 +22,11 @@ class CsvFields {
  public:
   template <typename... Fields>
   CsvFields& add(const Fields&... fields) {
-    ((append(fields), text_.push_back(',')), ...);
+    const size_t used = text_.size();
+    text_.resize(used + ((room_for(fields) + 1) + ...));
+    char* end = text_.data() + used;
+    ((end = put(end, fields), *end++ = ','), ...);
+    text_.resize(end - text_.data());
     return *this;
   }
 
@@ -32,11 +38,18 @@ class CsvFields {
   // Without the last comma.
   std::string_view text() const { return {text_.data(), text_.size() - 1}; }
 
+  // With a line's end in its place.
+  std::string_view end_line() {
+    text_[text_.size() - 1] = '\n';
+    return {text_.data(), text_.size()};
+  }
+
  private:
-  void append(std::string_view text) { text_.append(text); }
-  void append(std::integral auto number) {
-    const fmt::format_int digits(number);
-    append({digits.data(), digits.size()});
+  static size_t room_for(std::string_view text) { return text.size(); }
+  static size_t room_for(std::integral auto) { return 20; }
+  static char* put(char* at, std::string_view text) { return std::copy(text.begin(), text.end(), at); }
+  static char* put(char* at, std::integral auto number) {
+    return std::to_chars(at, at + room_for(number), number).ptr;
   }
 
   fmt::memory_buffer text_;
@@ -55,7 +68,7 @@ class CsvFile : public results::Sink {
  public:
   CsvFile(OutputFile& file, std::string_view columns) : file_(file) {
     for (const std::string& column : split_words(columns)) row_.add(csv_string(column));
-    write_row();
+    file_.write(row_.end_line());
   }
 
   std::optional<std::filesystem::path> finish(const results::Results& results) final {
@@ -69,7 +82,7 @@ class CsvFile : public results::Sink {
   template <typename... Fields>
   void add_row(const Fields&... fields) {
     row_.clear().add(fields...);
-    write_row();
+    file_.write(row_.end_line());
     has_rows_ = true;
   }
 
@@ -81,11 +94,6 @@ class CsvFile : public results::Sink {
   }
 
  private:
-  void write_row() {
-    file_.write(row_.text());
-    file_.write("\n");
-  }
-
   OutputFile& file_;
   CsvFields row_;
   std::vector<std::string> names_;
