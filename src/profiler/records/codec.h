@@ -4,6 +4,7 @@
 // the outermost structure has a known end, so only that one can gain fields.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cstdint>
@@ -37,9 +38,13 @@ bool choose(std::variant<Alternatives...>& choice, size_t index) {
   return choice.index() == index || ((position++ == index && (choice = Alternatives(), true)) || ...);
 }
 
+// Adds to the bytes, which are whole once it is gone.
 class Encoder {
  public:
-  explicit Encoder(std::string& bytes) : bytes_(bytes) {}
+  explicit Encoder(std::string& bytes) : bytes_(bytes), end_(bytes.size()) {}
+  ~Encoder() { bytes_.erase(bytes_.begin() + static_cast<ptrdiff_t>(end_), bytes_.end()); }
+  Encoder(const Encoder&) = delete;
+  Encoder& operator=(const Encoder&) = delete;
 
   template <typename T>
   void put(const T& value) {
@@ -73,15 +78,22 @@ class Encoder {
 
   void put(const std::string& text) {
     put(static_cast<uint32_t>(text.size()));
-    bytes_ += text;
+    put_raw(text.data(), text.size());
   }
 
   void put(const std::filesystem::path& path) { put(path.native()); }
 
  private:
-  void put_raw(const void* data, size_t size) { bytes_.append(static_cast<const char*>(data), size); }
+  void put_raw(const void* data, size_t size) {
+    if (size > bytes_.size() - end_) bytes_.resize(end_ + size + kSpare);
+    std::copy_n(static_cast<const char*>(data), size, bytes_.data() + end_);
+    end_ += size;
+  }
+
+  static constexpr size_t kSpare = 128;  // so that the next fields need no call
 
   std::string& bytes_;
+  size_t end_;
 };
 
 // Throws std::length_error where the bytes end too soon.

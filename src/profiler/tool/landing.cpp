@@ -100,7 +100,7 @@ void Queue::await_oldest(Lock& lock) {
     land_finished(lock, hsa_.clock_hz / 10, HSA_WAIT_STATE_BLOCKED);
     if (closing_ || landed_ != oldest) return;
     if (named || LandingClock::now() - since < patience) continue;
-    named = device_.report_stall(flight(oldest).entry.launch, device_.turns.waiting_besides(seat_));
+    named = device_.report_stall(flight(oldest).launch, device_.turns.waiting_besides(seat_));
   }
 }
 
@@ -128,7 +128,7 @@ void Queue::land_finished(Lock& lock, uint64_t timeout, hsa_wait_state_t state) 
   device_.context.recorder.write(bytes_);
   for (uint64_t number = first; number != end; ++number) {
     const Flight& finished = flight(number);
-    if (const hsa_signal_t signal = finished.entry.packet.completion; signal.handle != 0) {
+    if (const hsa_signal_t signal = finished.packet.completion; signal.handle != 0) {
       const amd_signal_t& timed = inside(finished.timed());
       device_.complete(signal, finished.rewritten ? inside(finished.signals.mark).end_ts : timed.start_ts,
                        timed.end_ts);
@@ -145,7 +145,7 @@ void Queue::land_finished(Lock& lock, uint64_t timeout, hsa_wait_state_t state) 
 void Queue::record(uint64_t number) {
   const Flight& finished = flight(number);
   if (!finished.is_dispatch()) return;
-  auto& dispatch = std::get<records::Dispatch>(record_) = finished.entry.launch.record;
+  auto& dispatch = std::get<records::Dispatch>(record_) = finished.launch.record;
   const auto times = [&](hsa_signal_t signal) {
     hsa_amd_profiling_dispatch_time_t time{};
     hsa_.check(hsa_.amd.get_dispatch_time(device_.agent, signal, &time), "cannot read its times");
@@ -167,7 +167,7 @@ void Queue::land() {
   const Flight& oldest = flight(landed_++);
   idle_signals_.push_back(oldest.signals);
   if (oldest.is_dispatch()) {
-    device_.turns.finish(seat_, oldest.entry.launch.alone);
+    device_.turns.finish(seat_, oldest.launch.alone);
     if (oldest.closes.probe != nullptr) oldest.closes.pool->give_back(oldest.closes.probe);
     ++finished_;
   } else {
@@ -212,7 +212,7 @@ void Queue::close_running_probe() {
     const Flight& later = flight(number);
     if (later.closes.probe == nullptr) continue;
     // Otherwise its start is still in the ring.
-    const bool has_started = number == running || later.closes.first != later.entry.launch.record.id;
+    const bool has_started = number == running || later.closes.first != later.launch.record.id;
     if (has_started && cut_short_.exchange(number) != number) device_.close_aside(*later.closes.probe);
     break;
   }

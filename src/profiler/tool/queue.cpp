@@ -110,7 +110,7 @@ bool Queue::advance() {
     // A dispatch that took its turn behind a barrier could keep out the one that the barrier waits for.
     if (unchecked_ >= (is_dispatch && device_.takes_turns() ? 1 : kMaxUnchecked)) {
       checking_ = has_room();
-      if (checking_) outgoing_.push_back(fence(take_off({}).signals.done));
+      if (checking_) outgoing_.push_back(fence(take_off({}, {}).signals.done));
       break;
     }
     if (!(is_dispatch ? start(entry) : forward(entry))) break;
@@ -161,10 +161,10 @@ bool Queue::start(Entry& entry) {
   if (opens && probe == nullptr) return false;
   device_.turns.start(seat_, alone);
 
-  Flight& started = take_off({.packet = entry.packet, .launch = std::move(entry.launch)});
-  Launch& launch = started.entry.launch;
+  Flight& started = take_off(entry.packet, std::move(entry.launch));
+  Launch& launch = started.launch;
   launch.alone = alone;
-  Packet dispatch = started.entry.packet;
+  Packet dispatch = started.packet;
   dispatch.completion = started.timed();
   const auto close = [&] {
     started.closes = std::exchange(series, {});
@@ -211,8 +211,13 @@ bool Queue::has_room() {
   return true;
 }
 
-Queue::Flight& Queue::take_off(Entry entry) {
-  Flight& next = flight(flown_++) = {std::move(entry), idle_signals_.back()};
+Queue::Flight& Queue::take_off(const Packet& packet, Launch&& launch) {
+  Flight& next = flight(flown_++);
+  next.packet = packet;
+  next.launch = std::move(launch);
+  next.signals = idle_signals_.back();
+  next.closes = {};
+  next.rewritten = false;
   idle_signals_.pop_back();
   for (const hsa_signal_t signal : {next.signals.done, next.signals.timer, next.signals.mark}) {
     if (signal.handle != 0) hsa_.core.hsa_signal_silent_store_relaxed_fn(signal, 1);

@@ -86,13 +86,14 @@ class Queue {
 
   // What is on the GPU and will signal us: a dispatch, or a fence that tells us when barriers have passed.
   struct Flight {
-    Entry entry;
+    Packet packet;
+    Launch launch;
     Signals signals;
     OpenProbe closes;
     bool rewritten = false;
 
-    bool is_dispatch() const { return entry.packet.is_dispatch(); }
-    hsa_signal_t timed() const { return entry.launch.alone ? signals.timer : signals.done; }
+    bool is_dispatch() const { return packet.is_dispatch(); }
+    hsa_signal_t timed() const { return launch.alone ? signals.timer : signals.done; }
   };
 
   // These need the device's mutex.
@@ -103,7 +104,7 @@ class Queue {
   bool start(Entry& entry);
   void open_probe(Launch& launch, Probe* probe);
   bool has_room();
-  Flight& take_off(Entry entry);
+  Flight& take_off(const Packet& packet, Launch&& launch);
   void send(uint64_t first_flight);
   void land();
   void land_finished(Lock& lock, uint64_t timeout, hsa_wait_state_t state);
