@@ -9,7 +9,7 @@ add_dependencies(session_test aqlprof_command aqlprof-sim aqlprof_example_region
 aqlprof_add_to_group(simulator_tests session_test)
 add_test(NAME session_test COMMAND aqlprof_command sim --gpu gfx90a,gfx1030 -- $<TARGET_FILE:session_test> --gtest_brief=1)
 add_test(NAME session_test.gfx1100
-  COMMAND aqlprof_command sim --gpu gfx1100,gfx1100 -- $<TARGET_FILE:session_test> --gtest_brief=1)
+  COMMAND aqlprof_command sim --gpu gfx90a,gfx1100 -- $<TARGET_FILE:session_test> --gtest_brief=1)
 add_test(NAME session_example
   COMMAND aqlprof_command sim --gpu gfx90a --execute -- $<TARGET_FILE:aqlprof_example_region>)
 set_tests_properties(session_test session_test.gfx1100 session_example PROPERTIES LABELS simulator TIMEOUT 1500)
