@@ -2,13 +2,15 @@
 # What several jobs share. Their build trees and other files are in build/ci.
 
 # configure NAME CMAKE_ARGUMENT...: an unoptimised tree, since the tests take less time than the optimiser.
+# lld links it four times as fast.
 configure() {
-  cmake -S . -B "build/ci/$1" --log-level=NOTICE -DCMAKE_UNITY_BUILD=ON -DAQLPROF_WERROR=ON \
+  LDFLAGS='-B/usr/lib/llvm-22/bin -fuse-ld=lld' \
+    cmake -S . -B "build/ci/$1" --log-level=NOTICE -DCMAKE_UNITY_BUILD=ON -DAQLPROF_WERROR=ON \
     -DAQLPROF_BUILD_TESTS=ON -DCMAKE_BUILD_TYPE=Debug -DCMAKE_{C,CXX}_FLAGS_DEBUG=-g1 "${@:2}"
 }
 
 configure_with_clang() {
-  CC=clang-14 CXX=clang++-14 configure clang \
+  CC=clang-14 CXX=clang++-14 configure "$1" \
     -DAQLPROF_BUILD_BENCHMARKS=ON -DAQLPROF_BUILD_FUZZERS=ON -DAQLPROF_SANITIZE=address,undefined
 }
 
