@@ -1,6 +1,5 @@
 // aqlprofile_*: counters.
 #include <bit>
-#include <utility>
 
 #include "library/api/agents.h"
 #include "library/api/common.h"

@@ -1,23 +1,10 @@
 #include "profiler/tool/counter_probe.h"
 
+#include "profiler/metrics/library_event.h"
 #include "profiler/tool/library_status.h"
 
 namespace aqlprof::tool {
 namespace {
-
-aqlprofile_pmc_event_t to_library(const metrics::Event& event) {
-  aqlprofile_pmc_event_t converted{};
-  converted.block_name = static_cast<hsa_ven_amd_aqlprofile_block_name_t>(event.block);
-  converted.block_index = event.instance;
-  converted.event_id = event.id;
-  converted.flags.sq_flags.accum = static_cast<uint32_t>(event.accumulation);
-  return converted;
-}
-
-metrics::Event from_library(const aqlprofile_pmc_event_t& event) {
-  return {static_cast<uint32_t>(event.block_name), event.block_index, event.event_id,
-          static_cast<metrics::Accumulation>(event.flags.sq_flags.accum)};
-}
 
 hsa_status_t note_coordinate(int /*position*/, int dimension, int /*extent*/, int coordinate,
                              const char* /*name*/, void* place) {
@@ -32,7 +19,7 @@ CounterProbe::CounterProbe(aqlprofile_agent_handle_t agent, std::span<const metr
                            uint32_t layout, GpuMemory& memory)
     : agent_(agent), layout_(layout) {
   std::vector<aqlprofile_pmc_event_t> converted;
-  for (const metrics::Event& event : events) converted.push_back(to_library(event));
+  for (const metrics::Event& event : events) converted.push_back(metrics::library_event(event));
   const aqlprofile_pmc_profile_t profile{agent, converted.data(), static_cast<uint32_t>(converted.size())};
   check_library(aqlprofile_pmc_create_packets(&handle_, &packets_, profile, GpuMemory::allocate,
                                               GpuMemory::release, GpuMemory::copy, &memory),
@@ -49,7 +36,7 @@ std::vector<metrics::Sample> CounterProbe::samples() const {
   } walk{agent_};
   const auto add = [](aqlprofile_pmc_event_t event, uint64_t sample_id, uint64_t /*value*/, void* data) {
     auto& state = *static_cast<Walk*>(data);
-    state.samples.push_back({from_library(event)});
+    state.samples.push_back({metrics::own_event(event)});
     return aqlprofile_iterate_event_coord(state.agent, event, sample_id, note_coordinate,
                                           &state.samples.back().place);
   };
